@@ -17,9 +17,7 @@ from pathlib import Path
 
 import psutil
 
-import fimibench.runner
-import fimibench.summary  # noqa: F401
-import fimine.formats.answers  # noqa: F401
+import fimine.sinks.answers  # noqa: F401
 from fimibench.cli import INTERRUPTED, main
 from fimibench.measure.server import PR_SET_CHILD_SUBREAPER
 

@@ -7,11 +7,11 @@ from fimine.errors import InputError, TooLarge
 
 if TYPE_CHECKING:
     from fimine.cliques.find import find_bicliques, find_cliques, read_graph
-    from fimine.graph import Graph
+    from fimine.data.graph import Graph
+    from fimine.data.transactions import Transactions
     from fimine.itemsets.find import find_itemsets, read_transactions
-    from fimine.output.digest import Digest
-    from fimine.results import Results
-    from fimine.transactions import Transactions
+    from fimine.search.results import Results
+    from fimine.sinks.digest import Digest
 
 __all__ = [
     "Digest",
@@ -29,10 +29,10 @@ __all__ = [
 
 # numba takes most of a second to import, so these wait until they are used.
 _HOMES = {
-    "Digest": "output.digest",
-    "Graph": "graph",
-    "Results": "results",
-    "Transactions": "transactions",
+    "Digest": "sinks.digest",
+    "Graph": "data.graph",
+    "Results": "search.results",
+    "Transactions": "data.transactions",
     "find_bicliques": "cliques.find",
     "find_cliques": "cliques.find",
     "find_itemsets": "itemsets.find",

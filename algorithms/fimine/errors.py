@@ -22,9 +22,11 @@ class OptionsNeeded(InputError):
         super().__init__(cause, choices)
         self.cause, self.choices = cause, choices
 
-    def explain(self, spell: Callable[[Mapping[str, Any]], str]) -> str:
-        """The message, with each choice as `spell` words it for the interface in use."""
-        lines = (f"\n  {case}:\n    {spell(options)}" for case, options in self.choices.items())
+    def explain(self, format_name: Callable[[Mapping[str, Any]], str]) -> str:
+        """The message, with each choice as `format_name` words it for the interface in use."""
+        lines = (
+            f"\n  {case}:\n    {format_name(options)}" for case, options in self.choices.items()
+        )
         return self.cause + "".join(lines)
 
     def __str__(self) -> str:

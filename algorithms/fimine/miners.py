@@ -71,7 +71,7 @@ class PythonMiner(Miner):
     """
 
     def load(self) -> Callable[..., None]:
-        from fimine.plain_python import search_cliques, search_itemsets
+        from fimine.search.python_miner import search_cliques, search_itemsets
 
         if self.kind == "cliques":
             return partial(search_cliques, self.name, super().load())
@@ -96,7 +96,7 @@ _BUILT_IN = (
     Miner(
         "backtrack",
         "itemsets",
-        "fimine.itemsets.backtrack",
+        "fimine.itemsets.baselines.backtrack",
         "backtracking; closed and maximal itemsets by filtering",
         "Uno's lecture",
         options={
@@ -110,14 +110,14 @@ _BUILT_IN = (
     Miner(
         "apriori",
         "itemsets",
-        "fimine.itemsets.apriori",
+        "fimine.itemsets.baselines.apriori",
         "level by level, with subset pruning and the candidates in a trie",
         "Agrawal and Srikant (VLDB 1994)",
     ),
     Miner(
         "eclat",
         "itemsets",
-        "fimine.itemsets.eclat",
+        "fimine.itemsets.baselines.eclat",
         "bitsets with AND and popcount; closed itemsets as in DCI-Closed",
         "Zaki (2000); Lucchese, Orlando and Perego (FIMI'04)",
         options={
@@ -128,14 +128,14 @@ _BUILT_IN = (
     Miner(
         "fpgrowth",
         "itemsets",
-        "fimine.itemsets.fpgrowth",
+        "fimine.itemsets.baselines.fpgrowth",
         "prefix trees; closed and maximal itemsets by storing them, as in FPclose and FPmax",
         "Han, Pei and Yin (SIGMOD 2000); Grahne and Zhu (FIMI'03)",
     ),
     Miner(
         "lcm03",
         "itemsets",
-        "fimine.itemsets.lcm03",
+        "fimine.itemsets.baselines.lcm03",
         "the first LCM: reverse search with no database reduction and no bounding",
         "Uno, Asai, Arimura and Uchida (FIMI'03)",
         options={
@@ -166,7 +166,7 @@ _BUILT_IN = (
     Miner(
         "backtrack",
         "cliques",
-        "fimine.cliques.backtrack",
+        "fimine.cliques.baselines.backtrack",
         "backtracking with the set of candidates",
         "Uno's lecture",
         tasks=("all", "maximal"),
@@ -174,7 +174,7 @@ _BUILT_IN = (
     Miner(
         "reverse_search",
         "cliques",
-        "fimine.cliques.reverse_search",
+        "fimine.cliques.baselines.reverse_search",
         "reverse search, which stores no cliques",
         "Makino and Uno (SWAT 2004)",
         tasks=("maximal",),
@@ -182,7 +182,7 @@ _BUILT_IN = (
     Miner(
         "tomita",
         "cliques",
-        "fimine.cliques.tomita",
+        "fimine.cliques.baselines.tomita",
         "Bron–Kerbosch with pivoting",
         "Tomita, Tanaka and Takahashi (2006)",
         tasks=("maximal",),

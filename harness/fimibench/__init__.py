@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fimibench.analysis.frames import load
-    from fimibench.report.plots import plot_memory, plot_per_result, plot_profile, plot_time
+    from fimibench.report.figures.plots import plot_memory, plot_per_result, plot_profile, plot_time
 
 __all__ = ["load", "plot_memory", "plot_per_result", "plot_profile", "plot_time"]
 

@@ -3,11 +3,11 @@ from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
-from lab import Lab
 
 from fimibench.cli import main
-from fimibench.machine import default_limits
-from fimibench.measure.bench import Bench, choose_method
+from fimibench.measure.runner import JobRunner, choose_method
+from fimibench.store.machine import default_limits
+from lab import Lab
 
 
 @pytest.fixture
@@ -26,8 +26,8 @@ def call(monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def bench(tmp_path_factory):
+def runner(tmp_path_factory):
     """One bench for the tests of a file, so that the built-in miners' servers start once."""
-    shared = Bench(tmp_path_factory.mktemp("scratch"), default_limits(), choose_method())
+    shared = JobRunner(tmp_path_factory.mktemp("scratch"), default_limits(), choose_method())
     with closing(shared.servers):
         yield shared

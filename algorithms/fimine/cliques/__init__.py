@@ -1,1 +1,1 @@
-"""The clique miners. Each module has `search(graph, task, crew)`."""
+"""The clique miners. Each module has `search(graph, task, pool)`."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fimine.graph import Graph
+from fimine.data.graph import Graph
 from fimine.native.bits import choose
 from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Int32s, Int64s

@@ -7,26 +7,26 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fimine.crew import resolve_threads
+from fimine.data.graph import Graph
+from fimine.data.lengths import Lengths
 from fimine.errors import InputError
-from fimine.formats.pairs import Pairs
-from fimine.graph import Graph
-from fimine.lengths import Lengths
 from fimine.miners import get_miner
-from fimine.results import Results
+from fimine.readers.graphs.pairs import Pairs
+from fimine.runtime.pool import resolve_threads
+from fimine.search.results import Results
 
 if TYPE_CHECKING:
-    from fimine.cliques.bicliques import Bicliques
+    from fimine.bicliques.search import Bicliques
 
 logger = logging.getLogger("fimine")
 
 
 def _read_pairs(source: Any, format: str | None, n_threads: int) -> Pairs:
     if isinstance(source, str | os.PathLike):
-        from fimine.formats.graph_files import read_pairs
+        from fimine.readers.graphs.files import read_pairs
 
         return read_pairs(source, format, n_threads)
-    from fimine.formats.graph_objects import to_pairs
+    from fimine.readers.graphs.objects import to_pairs
 
     return to_pairs(source)
 
@@ -112,7 +112,7 @@ def find_bicliques(
     >>> sorted((sorted(left), sorted(right)) for left, right in found)
     [([1], ['a', 'b']), ([1, 2], ['b'])]
     """
-    from fimine.cliques.bicliques import Bicliques
+    from fimine.bicliques.search import Bicliques
 
     get_miner("itemsets", miner).resolve("closed", {})
     lengths = Lengths.parse(min_length, max_length)

@@ -7,7 +7,7 @@ even where some degrees are huge.
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.graph import Graph
+from fimine.data.graph import Graph
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Int32s, Int64s, copy, prefetch
 from fimine.native.structs import Struct

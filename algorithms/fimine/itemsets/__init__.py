@@ -1,4 +1,4 @@
-"""Itemset miners. Each module has `search(data, min_support, task, crew, **options)`.
+"""Itemset miners. Each module has `search(data, min_support, task, pool, **options)`.
 
-`search` reports the ids of `data` to `crew.out` (see `fimine.output.records`).
+`search` reports the ids of `data` to `pool.out` (see `fimine.runtime.records`).
 """

@@ -5,14 +5,14 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
-from fimine.crew import Crew, resolve_threads
+from fimine.data.lengths import Lengths, whole_number
+from fimine.data.support import Support
+from fimine.data.transactions import Transactions
 from fimine.errors import InputError
-from fimine.formats.reading import Reading
-from fimine.lengths import Lengths, whole_number
 from fimine.miners import get_miner
-from fimine.results import Results
-from fimine.support import Support
-from fimine.transactions import Transactions
+from fimine.readers.tables.options import ReadOptions
+from fimine.runtime.pool import WorkerPool, resolve_threads
+from fimine.search.results import Results
 
 
 def read_transactions(
@@ -46,12 +46,14 @@ def read_transactions(
     """
     if isinstance(data, Transactions):
         return data
-    reading = Reading.parse(layout, id_column, item_column, columns, header, separator, encoding)
+    reading = ReadOptions.parse(
+        layout, id_column, item_column, columns, header, separator, encoding
+    )
     if isinstance(data, str | os.PathLike) or callable(getattr(type(data), "read", None)):
-        from fimine.formats.transaction_files import read_file
+        from fimine.readers.transactions import read_file
 
         return read_file(data, reading, resolve_threads(threads))
-    from fimine.formats.objects import from_object
+    from fimine.readers.tables.objects import from_object
 
     return from_object(data, reading)
 
@@ -95,12 +97,12 @@ def find_itemsets(
     if min_support is None and task == "maximal":
         raise InputError("which itemsets are maximal depends on the support; give one with top")
     support = Support.parse(1 if min_support is None else min_support)
-    reading = {name: options.pop(name) for name in Reading._fields if name in options}
+    reading = {name: options.pop(name) for name in ReadOptions._fields if name in options}
     options, n_threads = chosen.resolve(task, options), resolve_threads(threads)
     rows = read_transactions(data, threads=n_threads, **reading)
     count = min(support.count(rows.n_rows), rows.n_rows + 1)
 
-    def search_at(support: int) -> Callable[[Crew], None]:
+    def search_at(support: int) -> Callable[[WorkerPool], None]:
         return partial(chosen.load(), rows, support, task, **options)
 
     found: Results[tuple[tuple[Any, ...], int]] = Results(

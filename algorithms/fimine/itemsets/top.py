@@ -7,13 +7,13 @@ from typing import IO, Any
 
 import numpy as np
 
-from fimine.crew import Crew
-from fimine.job import Job
-from fimine.output.destination import write_whole
-from fimine.output.holding import Purpose, hold, sorting_cost
-from fimine.output.ordering import Ranks
-from fimine.results import Results
-from fimine.transactions import Transactions
+from fimine.data.transactions import Transactions
+from fimine.files import write_all
+from fimine.runtime.pool import WorkerPool
+from fimine.search.job import Job
+from fimine.search.materialize import Purpose, hold, sorting_cost
+from fimine.search.results import Results
+from fimine.sinks.ordering import Ranks
 
 _PURPOSE = Purpose(
     "with its ties, the ordered list",
@@ -32,7 +32,7 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
         k: int,
         data: Transactions,
         floor: int,
-        search_at: Callable[[int], Callable[[Crew], None]] | None,
+        search_at: Callable[[int], Callable[[WorkerPool], None]] | None,
     ) -> None:
         """`whole` is the search at the support `floor`, and `search_at` makes it for a higher one.
 
@@ -82,20 +82,20 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
         return int(np.flatnonzero(np.cumsum(counts[::-1])[::-1] >= self._k).max(initial=0))
 
     def __iter__(self) -> Iterator[tuple[tuple[Any, ...], int]]:
-        from fimine.output.tuples import to_tuples
+        from fimine.sinks.tuples import to_tuples
 
         ranks = Ranks(self._names)
         for batch in hold(self._job, ranks, _PURPOSE):
             yield from to_tuples(batch, ranks.names)
 
     def _write(self, stream: IO[bytes], format: str) -> int:
-        from fimine.output.styles import Typesetter
+        from fimine.sinks.formatting import Formatter
 
         ranks, count = Ranks(self._names), 0
         batches = hold(self._job, ranks, _PURPOSE)
-        typesetter = Typesetter(format, ranks.names, self._n_rows)
-        write_whole(stream, typesetter.header)
+        typesetter = Formatter(format, ranks.names, self._n_rows)
+        write_all(stream, typesetter.header)
         for batch in batches:
-            write_whole(stream, typesetter.text(batch))
+            write_all(stream, typesetter.text(batch))
             count += len(batch.ends)
         return count

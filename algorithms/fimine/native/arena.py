@@ -97,7 +97,7 @@ def _grow(arena: Arena, size: int) -> None:
 
 
 @inlined
-def take_bytes(arena: Arena, count: int) -> Bytes:
+def alloc_bytes(arena: Arena, count: int) -> Bytes:
     size = (count + SLACK + 63) & -64
     if arena.top + size > arena.end:
         _grow(arena, size)
@@ -106,13 +106,13 @@ def take_bytes(arena: Arena, count: int) -> Bytes:
 
 
 @inlined
-def take32(arena: Arena, count: int) -> Int32s:
-    return as_int32s(take_bytes(arena, 4 * count))
+def alloc32(arena: Arena, count: int) -> Int32s:
+    return as_int32s(alloc_bytes(arena, 4 * count))
 
 
 @inlined
-def take64(arena: Arena, count: int) -> Int64s:
-    return as_int64s(take_bytes(arena, 8 * count))
+def alloc64(arena: Arena, count: int) -> Int64s:
+    return as_int64s(alloc_bytes(arena, 8 * count))
 
 
 @inlined

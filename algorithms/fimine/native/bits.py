@@ -54,7 +54,7 @@ def low_bits(count: int) -> int:
 
 
 @inlined
-def scatter(word: int) -> int:
+def fibonacci_hash(word: int) -> int:
     """A quick hash for tables, whose high bits are the good ones (Fibonacci hashing)."""
     return word * -0x61C8864680B583EB
 

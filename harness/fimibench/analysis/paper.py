@@ -13,7 +13,7 @@ from fimibench.analysis.results import Result, by_cell, counts, grouped
 from fimibench.datasets import Entry, catalog
 from fimibench.shipped import shipped
 from fimibench.store import ContestantInfo, DatasetInfo
-from fimine.support import Support
+from fimine.data.support import Support
 
 TASKS = ("all", "closed", "maximal")
 ROUNDING = 0.05  # of a printed count

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from fimibench.analysis.results import Cell, Result, by_cell, grouped
+from fimibench.analysis.results import Result, by_cell, grouped
+from fimibench.store.cell import Cell
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple, TypeVar
 
-from fimibench.analysis.runs import ParamPairs, Record
-from fimibench.store import Output
+from fimibench.analysis.runs import Record
+from fimibench.store.cell import Cell
 
 # Of a contestant's rows in a cell, the first of these statuses decides.
 STATUSES = ("wrong", "crashed", "memory", "timeout", "skipped", "ok")
@@ -17,36 +17,6 @@ CORES_SHARE, CORES_SECONDS = 1.2, 0.05
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
-
-
-class Cell(NamedTuple):
-    """One problem on one machine. Times are compared only within a cell."""
-
-    machine: str
-    dataset: str
-    params: ParamPairs
-    task: str
-    support: int | None
-    threads: int
-    output: Output
-    # These follow from the fields above.
-    catalog: str | None
-    family: str | None
-    n_rows: int | None
-    max_degree: int | None
-
-    @property
-    def is_graph(self) -> bool:
-        return self.support is None
-
-    @property
-    def noun(self) -> str:
-        return "clique" if self.is_graph else "itemset"
-
-    @property
-    def goal(self) -> str:
-        """What is listed, such as "closed itemsets"."""
-        return f"{self.task} {self.noun}s"
 
 
 class Spread(NamedTuple):

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from fimibench.store import ContestantInfo, Params, Run, read_run
+from fimibench.store import ContestantInfo, Run, read_run
+from fimibench.store.cell import pairs
 from fimine.errors import InputError
 
 Record = dict[str, Any]
-ParamPairs = tuple[tuple[str, Any], ...]
 
 
 def read_runs(folders: Iterable[Path | str]) -> dict[str, Run]:
@@ -69,10 +69,6 @@ def _tell_datasets_apart(runs: dict[str, Run]) -> None:
             for row in rows:
                 if row.dataset in clashing:
                     row.dataset += f" [{name}]"
-
-
-def pairs(params: Params) -> ParamPairs:
-    return tuple(sorted(params.items()))
 
 
 def kind_of(who: ContestantInfo) -> str:

@@ -5,8 +5,8 @@ from statistics import geometric_mean
 
 from fimibench.analysis.ranking import qualified
 from fimibench.analysis.results import Result, Spread, by_cell, grouped
-from fimibench.analysis.runs import pairs
 from fimibench.store import Factor
+from fimibench.store.cell import pairs
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from fimibench.analysis.results import Cell, Result, grouped
+from fimibench.analysis.results import Result, grouped
+from fimibench.store.cell import Cell
 
 MOST_DATASETS = 12  # side by side in one plot
 

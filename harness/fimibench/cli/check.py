@@ -17,8 +17,8 @@ from fimibench.gate.judge import Comparison, compare_runs
 from fimibench.gate.paired import Check, measure_revisions
 from fimibench.gate.records import Records
 from fimibench.gate.revisions import CannotCompare
-from fimibench.progress import Progress
-from fimibench.scratch import scratch_folder
+from fimibench.store.scratch import scratch_folder
+from fimibench.terminal import Progress
 from fimine import InputError
 
 log = logging.getLogger("fimibench")

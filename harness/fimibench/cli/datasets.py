@@ -8,8 +8,8 @@ import click
 
 import fimine
 from fimibench import datasets as data
+from fimine.data.support import Support
 from fimine.errors import InputError
-from fimine.support import Support
 
 GRAPH_SUFFIXES = {".clq", ".col", ".dimacs", ".graph", ".metis", ".mtx", ".edges"}
 

@@ -10,7 +10,7 @@ import sys
 
 import fimine
 from fimibench.cli.ending import abandon_output, treat_termination_as_interrupt
-from fimine.output.destination import writing
+from fimine.files import open_output
 
 
 def fim_all() -> int:
@@ -49,8 +49,8 @@ def _main(task: str) -> int:
 
 def _mine(task: str, file: str, min_support: str, output: str | None = None) -> dict[int, int]:
     """Write the itemsets if there is an `output`, and count them by length."""
-    from fimine.formats.fimi import read_fimi
-    from fimine.formats.transaction_files import has_separators
+    from fimine.readers.text.fimi import read_fimi
+    from fimine.readers.transactions import has_separators
 
     data = read_fimi(file, keep_blank_lines=True)
     if has_separators(data):
@@ -67,7 +67,7 @@ def _mine(task: str, file: str, min_support: str, output: str | None = None) -> 
         counts = found.count_by_length()
     else:
         treat_termination_as_interrupt()
-        with writing(output) as stream:
+        with open_output(output) as stream:
             stream.write(f"({data.n_rows})\n".encode() * has_empty_set)
             counts = found.write_and_count(stream)
     return counts | {0: 1} if has_empty_set else counts

@@ -7,8 +7,8 @@ import click
 
 from fimibench.cli import COMMANDS, NOTHING_MEASURED
 from fimibench.cli.verdicts import threshold_option
-from fimibench.report.words import printable
-from fimibench.summary import plain_console, plain_table
+from fimibench.report.summary import plain_console, plain_table
+from fimibench.wording import printable
 
 
 @click.command(help=f"{COMMANDS['history']} DIR holds run folders, at any depth.")

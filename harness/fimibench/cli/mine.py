@@ -11,9 +11,9 @@ import click
 import fimine
 from fimibench.cli.ending import treat_termination_as_interrupt
 from fimine.errors import OptionsNeeded
-from fimine.formats.reading import LAYOUTS
 from fimine.miners import ITEMSET_TASKS
-from fimine.output.formats import FORMATS
+from fimine.readers.tables.options import LAYOUTS
+from fimine.sinks.formats import FORMATS
 
 Command = Callable[..., None]
 

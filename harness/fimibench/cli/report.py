@@ -5,7 +5,8 @@ from typing import Any, get_args
 
 import click
 
-from fimibench.report import render, settings
+from fimibench.config import report as settings
+from fimibench.report import render
 
 
 def _one_of(literal: Any) -> click.Choice[str]:

@@ -40,8 +40,8 @@ def run(
     treat_termination_as_interrupt()
 
     from fimibench.config.loading import load_config
-    from fimibench.plan import make_plan
-    from fimibench.summary import print_plan, print_summary
+    from fimibench.plan.series import make_plan
+    from fimibench.report.summary import print_plan, print_summary
 
     plan = make_plan(load_config(config))
     for peer in plan.missing_peers:
@@ -50,8 +50,8 @@ def run(
         print_plan(plan, data_dir)
         return
 
-    from fimibench.progress import Progress
-    from fimibench.runner import run_plan
+    from fimibench.run.execution import run_plan
+    from fimibench.terminal import Progress
 
     with closing(Progress()) as progress:
         done = run_plan(plan, out, data_dir, redo, progress, scheduler)

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from fimibench.config.document import Document
+from fimibench.config.report import ReportSettings
 from fimibench.config.schema import Config, MinerEntry, Origin, explained
-from fimibench.report.settings import ReportSettings
 from fimibench.shipped import shipped
 from fimine import InputError
 from fimine.errors import unknown

@@ -25,7 +25,7 @@ from fimibench.config.values import (
 from fimibench.store import Kind, Output
 from fimine import InputError
 from fimine.errors import unknown
-from fimine.formats.reading import Reading
+from fimine.readers.tables.options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -155,11 +155,11 @@ class DatasetEntry(Section):
 
     def _check_reading(self, options: dict[str, Any]) -> None:
         for key in options:
-            if key not in Reading._fields:
-                valid = [*type(self).model_fields, *Reading._fields]
+            if key not in ReadOptions._fields:
+                valid = [*type(self).model_fields, *ReadOptions._fields]
                 raise self.origin.error(unknown("key", key, valid), key)
         with self.origin.blamed():
-            Reading.parse(**options)
+            ReadOptions.parse(**options)
 
 
 class LimitsSection(Section):

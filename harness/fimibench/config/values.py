@@ -7,8 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
+from fimine.data.support import Support
 from fimine.errors import unknown
-from fimine.support import Support
 
 TASKS = ("all", "closed", "maximal")
 

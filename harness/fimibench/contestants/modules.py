@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from fimibench.contestants.base import Variables
-from fimibench.contestants.site import Absent, Site
+from fimibench.contestants.checkout import Absent, Checkout
 from fimine import InputError
 
 LOCATE = """
@@ -18,16 +18,16 @@ print(json.dumps(list(spec.submodule_search_locations or [spec.origin]) if spec 
 """
 
 
-def locate(module: str, interpreter: Path, folder: Path, site: Site | None) -> list[Path]:
+def locate(module: str, interpreter: Path, folder: Path, checkout: Checkout | None) -> list[Path]:
     """The files or folders of a module's top-level package; at a site, that revision's own."""
     package = module.partition(".")[0]
-    places = find_package(package, interpreter, folder, site.variables if site else ())
-    if site is None:
+    places = find_package(package, interpreter, folder, checkout.variables if checkout else ())
+    if checkout is None:
         if not places:
             raise InputError(f"there is no module {package!r} in {folder} or for {interpreter}")
     elif not places:
         raise Absent(f"there is no module {package!r}; it may need 'build: pip install .'")
-    elif not any(map(site.owns, places)):
+    elif not any(map(checkout.owns, places)):
         raise Absent(f"{package!r} would be loaded from {places[0]}, and not from the revision")
     return places
 

@@ -8,9 +8,9 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from fimibench.config.schema import Config
 from fimibench.gate.judge import Comparison, compare_records
 from fimibench.gate.records import Record, Records, records_of
-from fimibench.plan import make_plan
-from fimibench.progress import Progress
-from fimibench.runner import run_plan
+from fimibench.plan.series import make_plan
+from fimibench.run.execution import run_plan
+from fimibench.terminal import Progress
 from fimine import InputError
 
 

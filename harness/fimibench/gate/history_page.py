@@ -12,10 +12,10 @@ from fimibench.analysis.results import grouped
 from fimibench.gate.history import History, Line
 from fimibench.gate.judge import short_commit
 from fimibench.gate.output import UNITS, markdown_table
-from fimibench.report import figures
+from fimibench.report.figures import layout as figures
+from fimibench.report.figures.style import GREY, SIZES, Look, rc
 from fimibench.report.page import Chart, Panel
-from fimibench.report.style import GREY, SIZES, Look, rc
-from fimibench.report.words import FAILURES, plural
+from fimibench.wording import FAILURES, plural
 
 PAGE = "history.md"
 MOST_TICKS = 12

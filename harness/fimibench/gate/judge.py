@@ -5,8 +5,8 @@ from typing import Literal, get_args
 
 from fimibench.gate.records import Record, Records, records_of
 from fimibench.gate.stats import FLOORS, Estimate, Rule, estimate
-from fimibench.report.words import FAILURES, percent
 from fimibench.store import Run
+from fimibench.wording import FAILURES, percent
 
 # Worst first.
 Verdict = Literal[

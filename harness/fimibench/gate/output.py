@@ -9,8 +9,8 @@ from typing import Any
 
 from fimibench.gate.judge import WORSE, WRONG, Comparison, Finding
 from fimibench.gate.stats import FALSE_ALARM, MISS, Estimate
-from fimibench.report.words import percent, plural, printable, significant
-from fimibench.summary import plain_console, plain_table
+from fimibench.report.summary import plain_console, plain_table
+from fimibench.wording import percent, plural, printable, significant
 
 COLUMNS = ("verdict", "cell", "base", "head", "ratio", "interval", "repeats")
 UNITS = {"time": "s", "memory": "MB"}

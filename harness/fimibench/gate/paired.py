@@ -11,24 +11,31 @@ from pathlib import Path
 
 from fimibench import store
 from fimibench.analysis.results import grouped
-from fimibench.cell import Cell
 from fimibench.config.schema import Config
 from fimibench.contestants.base import Contestant, Host
-from fimibench.folder import claim
 from fimibench.gate import git
 from fimibench.gate.records import Record
 from fimibench.gate.revisions import CannotCompare, lay_out
 from fimibench.gate.schedule import Trial, turns
 from fimibench.gate.stats import Rule
-from fimibench.measure.bench import Bench, Outcome, choose_method
-from fimibench.plan import Plan, make_plan
-from fimibench.progress import Progress
-from fimibench.report.words import plural
-from fimibench.runner import manifest_of, prepare_inputs
-from fimibench.sources import sources_of
+from fimibench.measure.runner import JobRunner, Outcome, choose_method
+from fimibench.plan.series import Plan, make_plan
+from fimibench.plan.sources import sources_of
+from fimibench.run.execution import manifest_of, prepare_inputs
+from fimibench.run.rows import Cell
+from fimibench.run.sweep import (
+    Workload,
+    count_work,
+    example_job,
+    example_jobs,
+    supports_of,
+    time_once,
+)
+from fimibench.run.verify import Answer, Verifier
 from fimibench.store import Row, Run, WorkRow
-from fimibench.sweep import Work, count_work, kind_of_job, kinds_of_job, supports_of, time_once
-from fimibench.verify import Answer, Verifier
+from fimibench.store.folder import open_run
+from fimibench.terminal import Progress
+from fimibench.wording import plural
 from fimine import InputError
 
 BASE_FOLDER = "base"  # within the head's run folder
@@ -61,8 +68,8 @@ class Entrant:
         else:
             self.run.work.append(line)
 
-    def time(self, repeat: int, bench: Bench) -> None:
-        self.keep(time_once(self.cell, self.answer, repeat, bench))
+    def time(self, repeat: int, runner: JobRunner) -> None:
+        self.keep(time_once(self.cell, self.answer, repeat, runner))
 
 
 def measure_revisions(check: Check, scratch: Path, out: Path, progress: Progress) -> list[Run]:
@@ -77,18 +84,18 @@ def measure_revisions(check: Check, scratch: Path, out: Path, progress: Progress
     base.commit, head.commit = commits
     head.base_commit, head.started = base.commit, base.started
 
-    bench = Bench(scratch, both.limits, method)
+    runner = JobRunner(scratch, both.limits, method)
     with ExitStack() as stack:
-        head_run = stack.enter_context(claim(out, head, ()))
-        runs = [stack.enter_context(claim(out / BASE_FOLDER, base, ())), head_run]
-        stack.enter_context(closing(bench.servers))
+        head_run = stack.enter_context(open_run(out, head, ()))
+        runs = [stack.enter_context(open_run(out / BASE_FOLDER, base, ())), head_run]
+        stack.enter_context(closing(runner.servers))
         progress.say("Warming up; a miner is compiled at its first use")
-        bench.servers.prepare(kinds_of_job(work, scratch))
+        runner.servers.prepare(example_jobs(work, scratch))
         start = time.perf_counter()
         progress.say("Verifying the answers")
-        sides = [dict(_verify(run, own, bench)) for run, own in zip(runs, works, strict=True)]
+        sides = [dict(_verify(run, own, runner)) for run, own in zip(runs, works, strict=True)]
         _refuse_the_lifeless([*sides[0].values(), *sides[1].values()])
-        matches = _match(sides[0], sides[1], head_run, bench)
+        matches = _match(sides[0], sides[1], head_run, runner)
         progress.say(f"Measuring {plural(len(matches), 'cell')} in pairs")
         order = partial(
             turns,
@@ -97,7 +104,7 @@ def measure_revisions(check: Check, scratch: Path, out: Path, progress: Progress
             first=check.config.repeats,
             budget=check.budget,
         )
-        _time_pairs(matches, order, bench)
+        _time_pairs(matches, order, runner)
     return runs
 
 
@@ -125,27 +132,27 @@ def _prepare_sides(check: Check, scratch: Path, progress: Progress) -> tuple[lis
     return [base, head or git.working_commit(repository, base)], plans
 
 
-def _cells(work: Work) -> Iterator[tuple[Cell, list[Contestant]]]:
+def _cells(work: Workload) -> Iterator[tuple[Cell, list[Contestant]]]:
     for series, data in work:
         for support in supports_of(series, data):
             for threads in series.threads:
                 yield Cell(data, series.task, support, threads, series.output), series.contestants
 
 
-def _verify(run: Run, work: Work, bench: Bench) -> Iterator[tuple[object, Entrant]]:
+def _verify(run: Run, work: Workload, runner: JobRunner) -> Iterator[tuple[object, Entrant]]:
     """Each side is verified alone, or two revisions with one fault could outvote the reference."""
     seen: set[object] = set()
     for cell, contestants in _cells(work):
         names = {c: (str(cell), cell.output, c.label) for c in contestants}
         new = [contestant for contestant in contestants if names[contestant] not in seen]
         seen.update(names.values())
-        for answer in Verifier(cell, bench).verify(new):
+        for answer in Verifier(cell, runner).verify(new):
             entrant, who = Entrant(run, cell, answer, Record()), answer.contestant
             if answer.outcome.status != "ok":
                 entrant.keep(cell.row(who, 1, answer.outcome, answer.count, answer.verified))
             elif (serial := (str(replace(cell, threads=1)), who.label)) not in seen:
                 seen.add(serial)
-                for line in count_work(replace(cell, threads=1), [who], bench):
+                for line in count_work(replace(cell, threads=1), [who], runner):
                     entrant.keep(line)
             yield names[who], entrant
 
@@ -163,7 +170,7 @@ def _refuse_the_lifeless(entrants: list[Entrant]) -> None:
 
 
 def _match(
-    bases: dict[object, Entrant], heads: dict[object, Entrant], head_run: Run, bench: Bench
+    bases: dict[object, Entrant], heads: dict[object, Entrant], head_run: Run, runner: JobRunner
 ) -> list[tuple[Entrant, Entrant]]:
     """Return the cells that run on both sides. Any other is measured once, to be listed."""
     lost = {absent.name: absent.reason for absent in head_run.manifest.missing}
@@ -175,7 +182,7 @@ def _match(
             matches.append((bases[name], heads[name]))
             continue
         for entrant in running:
-            entrant.time(1, bench)
+            entrant.time(1, runner)
         if name not in heads:
             cell, who = bases[name].cell, bases[name].answer.contestant
             outcome = Outcome("crashed", lost.get(who.label, "it is gone"))
@@ -186,7 +193,7 @@ def _match(
 def _time_pairs(
     matches: list[tuple[Entrant, Entrant]],
     order: Callable[[list[Trial]], Iterator[int]],
-    bench: Bench,
+    runner: JobRunner,
 ) -> None:
     trials = [Trial(base.record, head.record) for base, head in matches]
     served: dict[Host, set[int]] = defaultdict(set)  # The cells that each head's server has had.
@@ -196,9 +203,11 @@ def _time_pairs(
         cells = served[matches[index][1].answer.contestant.host]
         if index in cells:
             sides = [(entrant.cell, entrant.answer.contestant) for entrant in matches[index]]
-            bench.servers.renew((who, kind_of_job(cell, who, bench.scratch)) for cell, who in sides)
+            runner.servers.renew(
+                (who, example_job(cell, who, runner.scratch)) for cell, who in sides
+            )
             cells.clear()
         cells.add(index)
         # A coin says who goes first. With equal code, no noise can then favour a side.
         for entrant in random.sample(matches[index], 2):
-            entrant.time(trials[index].pairs, bench)
+            entrant.time(trials[index].pairs, runner)

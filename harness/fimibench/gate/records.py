@@ -3,10 +3,9 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fimibench.analysis.runs import ParamPairs, pairs
-from fimibench.report.words import OUTPUTS
 from fimibench.store import Output, Row, Run, Status
-from fimibench.wording import describe_cell
+from fimibench.store.cell import ParamPairs, pairs
+from fimibench.wording import OUTPUTS, describe_cell
 
 
 class Key(NamedTuple):

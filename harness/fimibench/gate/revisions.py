@@ -14,11 +14,11 @@ from pathlib import Path
 import psutil
 
 from fimibench.config.schema import Config
-from fimibench.contestants.commands import search_path
+from fimibench.contestants.checkout import Checkout
 from fimibench.contestants.modules import find_package
-from fimibench.contestants.site import Site
+from fimibench.contestants.types.commands import search_path
 from fimibench.gate import git
-from fimibench.measure.tree import Tree
+from fimibench.measure.process_tree import ProcessTree
 
 PYTHON_PROJECT = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
 OWN_SOURCE_ROOTS = ("algorithms", "harness")
@@ -33,43 +33,45 @@ class CannotCompare(Exception):
     """The two revisions cannot be measured against each other."""
 
 
-def lay_out(repository: Path, commit: str | None, home: Path, config: Config) -> Site:
+def lay_out(repository: Path, commit: str | None, home: Path, config: Config) -> Checkout:
     """Copy a commit, or with None the working tree, into `home`, and build it there."""
     # Unequal seeds would give the two sides' dictionaries different speeds for a whole check.
     variables = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
-    site = Site(repository, home, sys.executable, ())
+    checkout = Checkout(repository, home, sys.executable, ())
     if listed := os.environ.get("PYTHONPATH"):
         entries = map(Path, listed.split(os.pathsep))
-        variables["PYTHONPATH"] = os.pathsep.join(map(str, _counterparts(entries, site)))
-    site = replace(site, variables=tuple(variables.items()))
+        variables["PYTHONPATH"] = os.pathsep.join(map(str, _counterparts(entries, checkout)))
+    checkout = replace(checkout, variables=tuple(variables.items()))
     if commit:
-        git.copy_commit(repository, commit, site.tree)
+        git.copy_commit(repository, commit, checkout.tree)
     else:
-        git.copy_working_tree(repository, site.tree)
-    folder = site.folder(config.origin.document.folder)
-    is_python = any((top / file).exists() for top in (folder, site.tree) for file in PYTHON_PROJECT)
+        git.copy_working_tree(repository, checkout.tree)
+    folder = checkout.folder(config.origin.document.folder)
+    is_python = any(
+        (top / file).exists() for top in (folder, checkout.tree) for file in PYTHON_PROJECT
+    )
     if is_python or re.search(r"\b(pip3?|uv)\b", config.build or ""):
-        site = _with_environment(site, with_pip=bool(config.build))
+        checkout = _with_environment(checkout, with_pip=bool(config.build))
     if config.build:
         copied = not commit and git.new_files(repository)
-        _build(config.build, folder, site, _NEW_FILES if copied else "")
+        _build(config.build, folder, checkout, _NEW_FILES if copied else "")
     if is_python:
-        _check_packages(folder, site)
-    return site
+        _check_packages(folder, checkout)
+    return checkout
 
 
-def _counterparts(folders: Iterable[Path], site: Site) -> Iterator[Path]:
+def _counterparts(folders: Iterable[Path], checkout: Checkout) -> Iterator[Path]:
     """The revision's folder for each of the working tree. An ignored one may hold dependencies."""
     for folder in folders:
-        if own := site.place(folder) if folder.is_absolute() else None:
+        if own := checkout.place(folder) if folder.is_absolute() else None:
             yield own
-        if not own or git.ignores(site.working_tree, own.relative_to(site.tree)):
+        if not own or git.ignores(checkout.working_tree, own.relative_to(checkout.tree)):
             yield folder
 
 
-def _with_environment(site: Site, with_pip: bool) -> Site:
+def _with_environment(checkout: Checkout, with_pip: bool) -> Checkout:
     """Give a side its own environment, through which fimibench's can be seen but not changed."""
-    top = site.home / "env"
+    top = checkout.home / "env"
     try:
         venv.create(top, symlinks=os.name != "nt", with_pip=with_pip)
     except (subprocess.CalledProcessError, SystemExit):
@@ -78,7 +80,7 @@ def _with_environment(site: Site, with_pip: bool) -> Site:
         ) from None
     paths = sysconfig.get_paths("venv", {"base": str(top), "platbase": str(top)})
     # Read last of all path files, so that whatever the build installs comes first.
-    listed = b"\n".join(map(os.fsencode, _import_path(site)))
+    listed = b"\n".join(map(os.fsencode, _import_path(checkout)))
     Path(paths["purelib"], "zzz-fimibench.pth").write_bytes(listed)
     variables = {
         "PATH": os.pathsep.join([paths["scripts"], search_path()]),
@@ -86,30 +88,32 @@ def _with_environment(site: Site, with_pip: bool) -> Site:
         "UV_PROJECT_ENVIRONMENT": str(top),
     }
     python = Path(paths["scripts"], "python" + sysconfig.get_config_var("EXE"))
-    return Site(site.working_tree, site.home, str(python), (*site.variables, *variables.items()))
+    return Checkout(
+        checkout.working_tree, checkout.home, str(python), (*checkout.variables, *variables.items())
+    )
 
 
-def _import_path(site: Site) -> list[Path]:
+def _import_path(checkout: Checkout) -> list[Path]:
     """This process's path, with the revision's folders for those of an editable install."""
-    is_fimibench = (site.tree / "algorithms" / "fimine").is_dir()
-    folders = [site.tree / name for name in OWN_SOURCE_ROOTS if is_fimibench]
+    is_fimibench = (checkout.tree / "algorithms" / "fimine").is_dir()
+    folders = [checkout.tree / name for name in OWN_SOURCE_ROOTS if is_fimibench]
     for folder in map(Path, filter(os.path.isabs, sys.path[1:])):
         if folder.name in ("site-packages", "dist-packages"):
             folders.append(folder)
         # pip hides what a path file lists from a build, so the standard library must not be there.
         elif not folder.is_relative_to(sys.base_prefix):
-            folders.append(site.place(folder) or folder)
+            folders.append(checkout.place(folder) or folder)
     return folders
 
 
-def _build(command: str, folder: Path, site: Site, hint: str) -> None:
-    log = site.home / "build.log"
+def _build(command: str, folder: Path, checkout: Checkout, hint: str) -> None:
+    log = checkout.home / "build.log"
     with log.open("wb") as output:
         process = subprocess.Popen(
             command,
             shell=True,
             cwd=folder,
-            env=git.outside_git() | {"PATH": search_path()} | dict(site.variables),
+            env=git.outside_git() | {"PATH": search_path()} | dict(checkout.variables),
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
@@ -119,20 +123,22 @@ def _build(command: str, folder: Path, site: Site, hint: str) -> None:
         finally:
             if process.returncode is None:
                 with suppress(psutil.Error):
-                    Tree(psutil.Process(process.pid), with_root=True).kill()
+                    ProcessTree(psutil.Process(process.pid), with_root=True).kill()
     if status:
         lines = log.read_text("utf-8", "replace").splitlines()[-BUILD_LINES:]
-        where = folder.relative_to(site.tree)
-        cause = f"the build of the {site.home.name} failed in '{where}' with exit status {status}"
+        where = folder.relative_to(checkout.tree)
+        cause = (
+            f"the build of the {checkout.home.name} failed in '{where}' with exit status {status}"
+        )
         raise CannotCompare("\n  ".join([f"{cause}: {command}", *lines]) + hint)
 
 
-def _check_packages(folder: Path, site: Site) -> None:
+def _check_packages(folder: Path, checkout: Checkout) -> None:
     """A script in the tree must not reach the project's package in some other installation."""
-    for marker in [*folder.glob("src/*/__init__.py"), *site.tree.glob("src/*/__init__.py")]:
+    for marker in [*folder.glob("src/*/__init__.py"), *checkout.tree.glob("src/*/__init__.py")]:
         name = marker.parent.name
-        places = find_package(name, Path(site.python), folder, site.variables)
-        if places and not any(map(site.owns, places)):
+        places = find_package(name, Path(checkout.python), folder, checkout.variables)
+        if places and not any(map(checkout.owns, places)):
             raise CannotCompare(
                 f"both sides would load {name!r} from {places[0]}; give the config "
                 "'build: pip install .', and keep that folder off PYTHONPATH"

@@ -1,1 +1,1 @@
-"""Measuring: a `bench` runs jobs in a `server` process, which a `watch` holds to its limits."""
+"""Measuring: a `runner` runs jobs in a `server` process, which a `watch` holds to its limits."""

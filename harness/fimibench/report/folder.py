@@ -10,10 +10,11 @@ from typing import Any
 import jinja2
 import matplotlib.style
 
-from fimibench.report import figures, tables
+from fimibench.report import tables
+from fimibench.report.figures import layout as figures
+from fimibench.report.figures.style import SIZES, rc
 from fimibench.report.page import Chart, Section, Table
 from fimibench.report.sections import chapters, headline
-from fimibench.report.style import SIZES, rc
 from fimibench.report.subject import Subject
 
 PAGE = "report.html"

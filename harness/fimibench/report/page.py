@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from matplotlib.axes import Axes
 
-from fimibench.report.legend import Keys
+from fimibench.report.figures.legend import Keys
 
 Panel = Callable[[Axes], None]
 Value = str | int | float | None

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from fimibench.analysis.results import Result, summarize
 from fimibench.analysis.runs import labels, read_runs, records
-from fimibench.report.settings import ReportSettings
+from fimibench.config.report import ReportSettings
 from fimibench.store import ContestantInfo, Manifest, Missing, Run
 from fimine.errors import InputError, unknown
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from fimibench.report.page import Table, Value
-from fimibench.report.words import printable, significant
+from fimibench.wording import printable, significant
 
 LATEX = str.maketrans(
     {

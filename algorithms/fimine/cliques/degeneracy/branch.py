@@ -7,13 +7,13 @@ among its neighbours counts with it and without it (Jain and Seshadhri, WSDM 202
 
 from fimine.cliques.degeneracy.state import Node, Search, new_node, words_for
 from fimine.cliques.degeneracy.table import tabulate
-from fimine.native.arena import release, take32, take64
+from fimine.native.arena import alloc32, alloc64, release
 from fimine.native.bits import choose, low_bits, lowest_bit, popcount, shift_down
 from fimine.native.extract import extract_bits
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int64s
 from fimine.native.vectors import append, lanes64, largest, load, splat64, to_bits, where
-from fimine.output.records import MOST_CHOICES, emit, put, spend
+from fimine.runtime.records import MAX_CHOICES, count_work, emit, put
 
 
 @inlined
@@ -103,7 +103,7 @@ def _pack(
 def _narrow(search: Search, node: Node, size: int) -> None:
     """Move the node to fewer words. Its rows shrink in place."""
     words, index = words_for(size), 0
-    names, adjacency = take32(search.arena, size), take64(search.arena, size * words)
+    names, adjacency = alloc32(search.arena, size), alloc64(search.arena, size * words)
     for word in range(node.words):
         rest = node.candidates[word]
         while rest:
@@ -114,7 +114,7 @@ def _narrow(search: Search, node: Node, size: int) -> None:
             names[index], index = node.names[vertex], index + 1
     for row in range(node.n_rows):
         _pack(node, node.rows + row, node.stride, node.rows + row, node.stride, words)
-    spend(search.out, node.depth, 0, (size + node.n_rows) * node.words)
+    count_work(search.out, node.depth, 0, (size + node.n_rows) * node.words)
     for word in range(words):
         node.candidates[word] = low_bits(size - 64 * word)
     node.words, node.names, node.adjacency = words, names, adjacency
@@ -145,7 +145,7 @@ def open_node(search: Search, node: Node, words: int) -> bool:
 @inlined
 def _is_better_tabulated(node: Node) -> bool:
     """Whether one table can stand for several branches, now that others have been taken."""
-    is_small = popcount(node.candidates[0]) <= MOST_CHOICES
+    is_small = popcount(node.candidates[0]) <= MAX_CHOICES
     return is_small & (popcount(node.branches[0]) > 1) & (node.has_rest != 0)
 
 
@@ -163,7 +163,7 @@ def next_child(search: Search, node: Node, words: int) -> Node:
             candidates[part] ^= bit
             name = node.names[vertex]
             put(out, node.depth, choose(vertex == node.free, ~name, name))
-            spend(out, node.depth + 1, 1, (node.n_rows + 1) * words)
+            count_work(out, node.depth + 1, 1, (node.n_rows + 1) * words)
             # The last branch takes over a wide node's rows, so a huge clique needs them just once.
             takes_over = words > 1 and count_bits(branches, words) == 0
             child = new_node(arena, node, node.depth + 1, words, 0 if takes_over else node.n_rows)

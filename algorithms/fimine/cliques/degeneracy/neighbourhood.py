@@ -5,7 +5,7 @@ neighbours of one of its ends, so only those short lists are read, and never all
 """
 
 from fimine.cliques.degeneracy.state import Lists, Node, Search, new_node, words_for
-from fimine.native.arena import take64
+from fimine.native.arena import alloc64
 from fimine.native.bits import low_bits, lowest_bit, popcount
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s, Int64s, prefetch
@@ -19,7 +19,7 @@ from fimine.native.vectors import (
     to_bits,
     where,
 )
-from fimine.output.records import spend
+from fimine.runtime.records import count_work
 
 _FEW = 16  # candidates: one vector holds their ids, and spares the cache `Search.local`
 _AHEAD = 24  # neighbours, for prefetching
@@ -90,7 +90,7 @@ def _fill(search: Search, node: Node, vertex: int, size: int, words: int) -> boo
             if n_adjacent == size:  # this earlier neighbour extends every clique
                 return False
             n_rows += n_adjacent > 0
-    node.adjacency = adjacency = take64(search.arena, size * words)
+    node.adjacency = adjacency = alloc64(search.arena, size * words)
     for one in range(size):
         count = _sift(later, names, one, sieve, passed)
         _to_set(search, node, size, count, adjacency + one * words, 1, words)
@@ -124,7 +124,7 @@ def make_root(search: Search, vertex: int) -> Node:
     )
     degree = size + earlier.starts[vertex + 1] - earlier.starts[vertex]
     if size + 1 < search.min_length:
-        spend(search.out, 1, 1, 0)
+        count_work(search.out, 1, 1, 0)
         return search.ground
     words = words_for(size)
     node = new_node(search.arena, search.ground, 1, words, degree * search.maximal)
@@ -138,5 +138,5 @@ def make_root(search: Search, vertex: int) -> Node:
         is_open = _fill(search, node, vertex, size, words)
     for index in range(n_marked):
         local[names[index]] = 0
-    spend(search.out, 1, 1, degree * size)
+    count_work(search.out, 1, 1, degree * size)
     return node if is_open else search.ground

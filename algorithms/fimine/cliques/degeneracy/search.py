@@ -14,17 +14,17 @@ from numpy.typing import NDArray
 from fimine.cliques.degeneracy.branch import count_bits, next_child, open_node
 from fimine.cliques.degeneracy.neighbourhood import make_root
 from fimine.cliques.degeneracy.state import Node, Search, new_node, orient
-from fimine.crew import Crew
-from fimine.graph import Graph
-from fimine.native.arena import Arena, release, take32, take64
+from fimine.data.graph import Graph
+from fimine.native.arena import Arena, alloc32, alloc64, release
 from fimine.native.bits import bit_length
 from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import address_of, copy
 from fimine.native.structs import Struct
-from fimine.output.records import MOST_CHOICES, Recorder, put
+from fimine.runtime.pool import WorkerPool
+from fimine.runtime.records import MAX_CHOICES, RecordBuffer, put
 
 # A table lists all cliques one by one, where the search reports them by hypercubes.
-_LARGEST_TABLE = {"maximal": MOST_CHOICES, "all": 6}
+_LARGEST_TABLE = {"maximal": MAX_CHOICES, "all": 6}
 
 
 class _Gift(Struct):
@@ -41,13 +41,13 @@ class _Task(NamedTuple):
     clique: NDArray[np.int32] | None = None  # of the gift's node
 
 
-def search(graph: Graph, task: str, crew: Crew) -> None:
+def search(graph: Graph, task: str, pool: WorkerPool) -> None:
     """Report the maximal cliques, or all, in memory that does not grow with their number."""
     earlier, later = orient(graph)
     settings = {"maximal": task == "maximal", "largest_table": _LARGEST_TABLE[task]}
-    settings |= {"min_length": crew.min_length, "max_length": crew.max_length}
+    settings |= {"min_length": pool.min_length, "max_length": pool.max_length}
 
-    def work(out: Recorder, tasks: Iterator[_Task]) -> None:
+    def work(out: RecordBuffer, tasks: Iterator[_Task]) -> None:
         state = Search(out, graph, earlier=earlier, later=later, **settings)
         offered, nothing = _Gift(arena=Arena()), _Gift()
         for roots, gift, clique in tasks:
@@ -56,14 +56,14 @@ def search(graph: Graph, task: str, crew: Crew) -> None:
                 np.asarray(out.items)[: gift.depth], out.kept = clique, 0
             while _walk(state, gift or nothing, offered):
                 if offered.depth:
-                    crew.offer(_Task(range(0), offered, np.array(out.items)[: offered.depth]))
+                    pool.offer(_Task(range(0), offered, np.array(out.items)[: offered.depth]))
                     offered = _Gift(arena=Arena())
                 else:
                     middle = (state.next_vertex + state.end_vertex) // 2
-                    crew.offer(_Task(range(middle, state.end_vertex)))
+                    pool.offer(_Task(range(middle, state.end_vertex)))
                     state.end_vertex = middle
 
-    crew.share(work, _Task(range(graph.n_vertices)))
+    pool.share(work, _Task(range(graph.n_vertices)))
 
 
 @inlined
@@ -138,7 +138,7 @@ def _give(search: Search, node: Node, gift: _Gift) -> bool:
         copy(twin.rows + word * twin.stride, giver.rows + word * giver.stride, giver.n_rows)
         if giver.candidates[word]:
             n_local = 64 * word + bit_length(giver.candidates[word])
-    twin.names, twin.adjacency = take32(gift.arena, n_local), take64(gift.arena, n_local * words)
+    twin.names, twin.adjacency = alloc32(gift.arena, n_local), alloc64(gift.arena, n_local * words)
     copy(twin.names, giver.names, n_local)
     copy(twin.adjacency, giver.adjacency, n_local * words)
     return True

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimine.cliques.order import degeneracy_ranks
-from fimine.graph import Graph
-from fimine.native.arena import Arena, take64
+from fimine.data.graph import Graph
+from fimine.native.arena import Arena, alloc64
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Int32s, Int64s, as_int32s, prefetch
 from fimine.native.structs import Struct, struct_at
-from fimine.output.records import MOST_ENTRIES, Group, Recorder
+from fimine.runtime.records import MAX_ENTRIES, Group, RecordBuffer
 
 LOW = 9  # a vector has a bit for each subset of this many vertices
 SPARE = 64  # elements behind a list of neighbours, which is read by vectors and ahead
@@ -82,7 +82,7 @@ _NODE_WORDS = Node.n_words
 def new_node(arena: Arena, model: Node, depth: int, words: int, n_rows: int) -> Node:
     """A node with room for its two sets and for `n_rows` rows. `model` only gives the type."""
     mark, stride = arena.top, (n_rows + 15) & -8
-    memory = take64(arena, words * (stride + 2) + _NODE_WORDS)
+    memory = alloc64(arena, words * (stride + 2) + _NODE_WORDS)
     sets = memory + words * stride
     node = struct_at(sets + 2 * words, model)
     node.mark, node.depth, node.words = mark, depth, words
@@ -111,7 +111,7 @@ def _aligned(count: int, values: Any = 0) -> NDArray[np.int64]:
 
 
 class Search(Struct):
-    out: Recorder
+    out: RecordBuffer
     maximal: bool
     min_length: int
     max_length: int
@@ -132,7 +132,7 @@ class Search(Struct):
     largest_table: int  # in candidates
     group: Group
 
-    def __init__(self, out: Recorder, graph: Graph, **fields: Any) -> None:
+    def __init__(self, out: RecordBuffer, graph: Graph, **fields: Any) -> None:
         group, ground = Group(), Node()
         np.asarray(group.supports)[:] = 0
         super().__init__(
@@ -143,10 +143,10 @@ class Search(Struct):
             local=np.zeros(graph.n_vertices, np.int32),
             passed=np.empty(graph.max_degree + SPARE, np.int32),
             subsets=_subsets(),
-            cliques=_aligned(MOST_ENTRIES // 64),
-            covered=_aligned(MOST_ENTRIES // 64),
-            words=_aligned(MOST_ENTRIES // 64 + 8),
-            firsts=_aligned(MOST_ENTRIES // 64 + 8),
+            cliques=_aligned(MAX_ENTRIES // 64),
+            covered=_aligned(MAX_ENTRIES // 64),
+            words=_aligned(MAX_ENTRIES // 64 + 8),
+            firsts=_aligned(MAX_ENTRIES // 64 + 8),
             group=group,
             **fields,
         )

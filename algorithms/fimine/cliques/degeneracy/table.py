@@ -13,7 +13,7 @@ from fimine.native.extract import extract_bits
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s, Int64s
 from fimine.native.vectors import Vector, append, lanes64, load, splat64, store, to_bits, where
-from fimine.output.records import MOST_CHOICES, emit_group
+from fimine.runtime.records import MAX_CHOICES, emit_group
 
 _ALL_LOW = (1 << LOW) - 1
 
@@ -116,4 +116,4 @@ def tabulate(search: Search, node: Node, size: int) -> None:
     if size <= LOW:
         _tabulate(search, node, size, 0)
     else:
-        _tabulate(search, node, size, MOST_CHOICES - LOW)
+        _tabulate(search, node, size, MAX_CHOICES - LOW)

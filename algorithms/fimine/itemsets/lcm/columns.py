@@ -16,13 +16,13 @@ from fimine.itemsets.lcm.state import (
     items_seen,
     open_branches,
 )
-from fimine.native.arena import release, take32, take64, take_bytes
+from fimine.native.arena import alloc32, alloc64, alloc_bytes, release
 from fimine.native.bits import low_bits, lowest_bit, popcount
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int64s, as_int64s
 from fimine.native.structs import struct_at
 from fimine.native.vectors import Vector, append, load, splat64, store, to_bits, to_mask
-from fimine.output.records import emit, put, spend
+from fimine.runtime.records import count_work, emit, put
 
 _HEADER = (NODE_BYTES + 63) // 64 * 8  # words
 _FEWEST_TO_SORT = 6
@@ -52,10 +52,10 @@ def _branch(search: Search, node: Node, branch: int, n_words: int) -> Node:
     for word in range(n_words):
         support += popcount(rows[word * stride])
     whole, seen = perfect_support(search, support), items_seen(search, node, branch)
-    spend(out, node.level + 1, 1, seen * n_words)
+    count_work(out, node.level + 1, 1, seen * n_words)
 
     new_stride = stride_for(seen)
-    block = as_int64s(take_bytes(search.arena, 8 * (_HEADER + (n_words + 1) * new_stride)))
+    block = as_int64s(alloc_bytes(search.arena, 8 * (_HEADER + (n_words + 1) * new_stride)))
     new_names, new_columns = block + _HEADER, block + (_HEADER + new_stride)
     length, n_items, n_candidates = node.length + 1, 0, 0
     for at in range(0, seen, 8):
@@ -104,7 +104,7 @@ def branch_columns(search: Search, node: Node, branch: int) -> Node:
 def _sort_candidates(search: Search, node: Node) -> None:
     scratch, count, stride = search.scratch, node.n_candidates, node.stride
     mark = scratch.top
-    supports, unsorted = take32(scratch, count), take64(scratch, count)
+    supports, unsorted = alloc32(scratch, count), alloc64(scratch, count)
     for at in range(0, count, 8):
         counts = splat64(0)
         for word in range(node.column_words):

@@ -6,11 +6,11 @@
 from fimine.itemsets.lcm.batches import gather_again, sum_by_row
 from fimine.itemsets.lcm.planes import make_planes, n_planes
 from fimine.itemsets.lcm.state import ROWS, UNDELIVERED, Node, Search
-from fimine.native.arena import take32, take64
+from fimine.native.arena import alloc32, alloc64
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s, Int64s, clear, copy
 from fimine.native.vectors import splat32, store
-from fimine.output.records import spend
+from fimine.runtime.records import count_work
 
 # Bits cost the same for each item, present or not, but a cell of a list costs this many of them.
 BITS_PER_CELL = 24
@@ -29,9 +29,9 @@ def make_room(search: Search, child: Node, n_rows: int, n_cells: int) -> None:
             store(child.planes, plane * child.stride + n_rows, splat32(0))
     else:
         child.form, child.n_rows, child.n_live = UNDELIVERED, n_rows, n_live
-        child.cells = take32(search.arena, min(n_cells, n_live))
-        child.weights = take32(search.arena, n_rows)
-        child.starts = take64(search.arena, n_rows + 1)
+        child.cells = alloc32(search.arena, min(n_cells, n_live))
+        child.weights = alloc32(search.arena, n_rows)
+        child.starts = alloc64(search.arena, n_rows + 1)
         child.starts[0], child.ends = 0, child.starts + 1
 
 
@@ -44,7 +44,7 @@ def fill(
     `search.picks` says which items to keep, and `search.seen` which were counted.
     """
     batch, picks, words, codes = search.batch, search.picks, search.words, search.codes
-    totals = take64(search.scratch, min(n_rows, batch.room))
+    totals = alloc64(search.scratch, min(n_rows, batch.room))
     n_in_word = min(child.n_items, 64) if child.form == ROWS else 0
     for item in range(n_in_word):
         words[picks[item]] = 1 << item
@@ -58,7 +58,7 @@ def fill(
         else:
             end = _fill_lists(search, child, row, end)
         copy(child.weights + row, batch.weights, batch.end - batch.first)
-        spend(search.out, child.level, 0, batch.n_cells)
+        count_work(search.out, child.level, 0, batch.n_cells)
     for item in range(child.n_items):
         words[picks[item]] = codes[picks[item]] = 0
 

@@ -7,12 +7,12 @@ rows have far fewer cells than the node has items, the sweep visits only the tou
 from fimine.itemsets.lcm.batches import gather
 from fimine.itemsets.lcm.columns import stride_for
 from fimine.itemsets.lcm.state import Node, Search, new_node
-from fimine.native.arena import take64
+from fimine.native.arena import alloc64
 from fimine.native.bits import low_bits, lowest_bit, popcount
 from fimine.native.jit import inlined
 from fimine.native.pointers import Int32s
 from fimine.native.vectors import append, lanes32, lanes64, load, store, to_bits
-from fimine.output.records import spend
+from fimine.runtime.records import count_work
 
 
 @inlined
@@ -39,7 +39,7 @@ def count_supports(search: Search, node: Node, rows: Int32s, n_rows: int) -> int
     """Put the frequent items into `search.met`. Return the number of cells."""
     batch, counts, seen = search.batch, search.counts, search.seen
     done, n_cells, only_touched = 0, 0, True
-    spend(search.out, node.level + 1, 1, 0)
+    count_work(search.out, node.level + 1, 1, 0)
     while done < n_rows:
         done = gather(batch, node, rows, done, n_rows, seen)
         cells, owners, weights = batch.cells, batch.owners, batch.weights
@@ -47,7 +47,7 @@ def count_supports(search: Search, node: Node, rows: Int32s, n_rows: int) -> int
             counts[cells[at]] += weights[owners[at]]
         only_touched &= _note_touched(search, seen, 4)
         n_cells += batch.n_cells
-        spend(search.out, node.level + 1, 0, batch.n_cells)
+        count_work(search.out, node.level + 1, 0, batch.n_cells)
 
     met, supports, min_support = search.met, search.met_supports, search.min_support
     n_met, n_vectors = 0, (seen + 15) >> 4
@@ -83,10 +83,10 @@ def count_as_columns(search: Search, node: Node, branch: int, rows: Int32s, n_ro
             words[cells[at]] |= row_bits[owners[at]]
         only_touched &= _note_touched(search, seen, 3)
         n_cells += batch.n_cells
-    spend(search.out, node.level + 1, 0, n_cells)
+    count_work(search.out, node.level + 1, 0, n_cells)
 
     view, stride = new_node(search.scratch, node), stride_for(min(seen, n_cells))
-    columns, names = take64(search.scratch, stride), take64(search.scratch, stride)
+    columns, names = alloc64(search.scratch, stride), alloc64(search.scratch, stride)
     n_items, n_before, n_vectors = 0, 0, (seen + 7) >> 3
     min_support, all_names = search.min_support, node.names
     for first in range(0, n_vectors, 64):

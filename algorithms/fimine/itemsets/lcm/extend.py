@@ -14,12 +14,12 @@ from fimine.itemsets.lcm.state import (
     items_seen,
     new_node,
 )
-from fimine.native.arena import take32, take64
+from fimine.native.arena import alloc32, alloc64
 from fimine.native.bits import choose
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s, clear
 from fimine.native.vectors import append, lanes32, load, splat32, store, to_bits, where
-from fimine.output.records import copy_words, emit, put
+from fimine.runtime.records import copy_words, emit, put
 
 _MOST_FOR_RANKING = 96
 
@@ -43,8 +43,8 @@ def extend(search: Search, parent: Node, branch: int, support: int) -> Node:
     in `search.picks`. The caller reports the itemset if there is a child.
     """
     scratch, length, n_met = search.scratch, parent.length, search.n_met
-    perfect, excluded = take32(scratch, n_met), take32(scratch, n_met)
-    candidates, supports = take32(scratch, n_met), take32(scratch, n_met)
+    perfect, excluded = alloc32(scratch, n_met), alloc32(scratch, n_met)
+    candidates, supports = alloc32(scratch, n_met), alloc32(scratch, n_met)
     n_perfect = n_excluded = n_candidates = 0
     min_support, whole = search.min_support, perfect_support(search, support)
     seen = items_seen(search, parent, branch)
@@ -73,7 +73,7 @@ def extend(search: Search, parent: Node, branch: int, support: int) -> Node:
     child = new_node(search.arena, parent)
     child.level, child.length, child.support = parent.level + 1, length, support
     child.n_candidates, child.n_items = n_candidates, n_candidates + n_excluded
-    names, ranked = take64(search.arena, child.n_items), take32(search.arena, n_candidates)
+    names, ranked = alloc64(search.arena, child.n_items), alloc32(search.arena, n_candidates)
     picks, ranks = search.picks, rank_by_support(search, supports, n_candidates)
     for index in range(n_candidates):
         picks[ranks[index]], ranked[ranks[index]] = candidates[index], supports[index]
@@ -102,7 +102,7 @@ def report(search: Search, level: int, length: int, support: int) -> None:
 @kernel
 def rank_by_support(search: Search, supports: Int32s, count: int) -> Int32s:
     """Each item's place in the order of falling support. Ties keep their order."""
-    ranks = take32(search.scratch, count)
+    ranks = alloc32(search.scratch, count)
     if count > _MOST_FOR_RANKING:
         _rank_by_digits(search, supports, count, ranks)
         return ranks
@@ -119,7 +119,11 @@ def rank_by_support(search: Search, supports: Int32s, count: int) -> Int32s:
 def _rank_by_digits(search: Search, supports: Int32s, count: int, ranks: Int32s) -> None:
     """A radix sort, a byte at a time."""
     scratch = search.scratch
-    order, reordered, places = take32(scratch, count), take32(scratch, count), take32(scratch, 257)
+    order, reordered, places = (
+        alloc32(scratch, count),
+        alloc32(scratch, count),
+        alloc32(scratch, 257),
+    )
     digits = 0
     for item in range(count):
         order[item] = item

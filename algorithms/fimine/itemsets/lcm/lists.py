@@ -23,11 +23,11 @@ from fimine.itemsets.lcm.state import (
     items_seen,
     open_branches,
 )
-from fimine.native.arena import take32, take64
+from fimine.native.arena import alloc32, alloc64
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import address_of, copy
 from fimine.native.vectors import append, lanes32, load, to_bits
-from fimine.output.records import spend
+from fimine.runtime.records import count_work
 
 _SHORT_ROW = 2  # cells, on average
 
@@ -82,15 +82,15 @@ def deliver(search: Search, node: Node) -> None:
     It waits for the first branch, so that threads which share a new node also share this work.
     """
     n_candidates, batch = node.n_candidates, search.batch
-    firsts, lasts = take64(search.arena, n_candidates), take64(search.arena, n_candidates)
+    firsts, lasts = alloc64(search.arena, n_candidates), alloc64(search.arena, n_candidates)
     room = 0
     for item in range(node.branch % node.step, n_candidates, node.step):
         firsts[item] = lasts[item] = room
         room += min(node.supports[item], node.n_rows)
-    occurrences, done = take32(search.arena, room), 0
+    occurrences, done = alloc32(search.arena, room), 0
     while done < node.n_rows:
         first, done = done, gather(batch, node, all_rows(), done, node.n_rows, n_candidates)
-        spend(search.out, node.level, 0, batch.n_cells)
+        count_work(search.out, node.level, 0, batch.n_cells)
         if node.step > 1:
             _keep_own(batch, node)
         cells, owners = batch.cells, batch.owners
@@ -120,7 +120,7 @@ def _bound(search: Search, node: Node) -> None:
     No itemset that adds only some of them can be maximal.
     """
     cells, starts, ends, n_rows = node.cells, node.starts, node.ends, node.n_rows
-    rows, holders = take32(search.scratch, n_rows), take32(search.scratch, n_rows)
+    rows, holders = alloc32(search.scratch, n_rows), alloc32(search.scratch, n_rows)
     for row in range(n_rows):
         rows[row] = row
     for item in range(node.n_candidates):
@@ -132,10 +132,10 @@ def _bound(search: Search, node: Node) -> None:
             holders[n_holders] = row
             n_holders += found != 0
             support += node.weights[row] * (found != 0)
-        spend(search.out, node.level, 0, n_rows)
+        count_work(search.out, node.level, 0, n_rows)
         if support < search.min_support:
             break
         rows, holders, n_rows = holders, rows, n_holders
         node.last, node.joint = item, support
-    node.joint_rows, node.n_joint_rows = take32(search.arena, n_rows), n_rows
+    node.joint_rows, node.n_joint_rows = alloc32(search.arena, n_rows), n_rows
     copy(node.joint_rows, rows, n_rows)

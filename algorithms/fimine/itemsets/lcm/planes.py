@@ -5,7 +5,7 @@ items there are. Behind the last row, planes and weights are zero for at least a
 """
 
 from fimine.itemsets.lcm.state import CLOSED, ROWS, Node, Search, new_node
-from fimine.native.arena import Arena, take32
+from fimine.native.arena import Arena, alloc32
 from fimine.native.bits import bit_length, choose, low_bits
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s
@@ -24,7 +24,7 @@ def n_planes(n_items: int) -> int:
 def make_planes(arena: Arena, node: Node, n_rows: int, n_items: int) -> None:
     """Give `node` room for rows. The weights lie just before the planes, as plane -1."""
     node.form, node.n_rows, node.stride = ROWS, n_rows, (n_rows + 47) & -16
-    node.weights = take32(arena, (n_planes(n_items) + 1) * node.stride)
+    node.weights = alloc32(arena, (n_planes(n_items) + 1) * node.stride)
     node.planes = node.weights + node.stride
 
 
@@ -87,7 +87,7 @@ def renumber(search: Search, rows: Node, child: Node) -> None:
     """Give `child` these rows, with its item i taken from their item `search.picks[i]`."""
     n_rows, n_items, picks, stride = rows.n_rows, child.n_items, search.picks, rows.stride
     make_planes(search.arena, child, n_rows, n_items)
-    sources, bits = take32(search.scratch, n_items), take32(search.scratch, n_items)
+    sources, bits = alloc32(search.scratch, n_items), alloc32(search.scratch, n_items)
     for at in range(0, n_items, 16):
         store(sources, at, load(picks, at) >> 5)
         store(bits, at, splat32(1) << (load(picks, at) & 31))
@@ -119,7 +119,7 @@ def merge_rows(search: Search, node: Node) -> None:
     n_keys = node.n_candidates if search.task == CLOSED else node.n_items
     n_rows, stride, planes, weights = node.n_rows, node.stride, node.planes, node.weights
     hash_bits = min(bit_length(n_rows) + 2, _MOST_HASH_BITS)
-    slots, table = take32(search.scratch, n_rows), take32(search.scratch, 1 << hash_bits)
+    slots, table = alloc32(search.scratch, n_rows), alloc32(search.scratch, 1 << hash_bits)
     for at in range(0, n_rows, 16):
         state = splat32(0)
         for plane in range(n_planes(n_keys)):

@@ -2,11 +2,11 @@
 
 from fimine.itemsets.lcm.batches import all_rows, gather, sum_by_row
 from fimine.itemsets.lcm.state import Node, Search
-from fimine.native.arena import take32, take64
+from fimine.native.arena import alloc32, alloc64
 from fimine.native.bits import bit_length, mix, popcount, shift_down
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import clear
-from fimine.output.records import spend
+from fimine.runtime.records import count_work
 
 _MOST_HASH_BITS = 18
 
@@ -15,18 +15,18 @@ _MOST_HASH_BITS = 18
 def merge_lists(search: Search, node: Node, n_keys: int) -> None:
     """Merge the rows that agree on the first `n_keys` items, and drop those with none of them."""
     n_rows, exact = node.n_rows, n_keys <= 64
-    hashes = take64(search.scratch, n_rows)
-    item_hashes = take64(search.scratch, n_keys)
+    hashes = alloc64(search.scratch, n_rows)
+    item_hashes = alloc64(search.scratch, n_keys)
     for item in range(n_keys):
         item_hashes[item] = 1 << item if exact else mix(item + 1) >> 32 & 0xFFFFFFFF | 1 << 32
     done = 0
     while done < n_rows:
         first, done = done, gather(search.batch, node, all_rows(), done, n_rows, n_keys)
         sum_by_row(search.batch, item_hashes, hashes + first)
-        spend(search.out, node.level, 0, search.batch.n_cells)
+        count_work(search.out, node.level, 0, search.batch.n_cells)
 
     hash_bits = min(bit_length(n_rows) + 1, _MOST_HASH_BITS)
-    table, ends = take32(search.scratch, 1 << hash_bits), take64(search.arena, n_rows)
+    table, ends = alloc32(search.scratch, 1 << hash_bits), alloc64(search.arena, n_rows)
     clear(table, 1 << hash_bits)
     starts, weights, node.ends, count = node.starts, node.weights, ends, 0
     for row in range(n_rows):

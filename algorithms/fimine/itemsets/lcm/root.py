@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
+from fimine.data.transactions import Transactions
 from fimine.itemsets.lcm.batches import all_rows
 from fimine.itemsets.lcm.copying import fill, make_room
 from fimine.itemsets.lcm.extend import extend
 from fimine.itemsets.lcm.state import NODE_BYTES, Node, Search
 from fimine.native.jit import entry
 from fimine.native.pointers import address_of, as_bytes, copy
-from fimine.output.records import spend
-from fimine.parts import count_parts, side_by_side
-from fimine.transactions import Transactions
+from fimine.runtime.parallel import count_parts, run_parallel
+from fimine.runtime.records import count_work
 
 SMALLEST_PART = 1 << 18  # cells
 
@@ -38,7 +38,7 @@ def build_root(
         _count(data.items[data.offsets[first] : data.offsets[end]], counts)
         return counts
 
-    counts = np.array(side_by_side(count_part, n_parts))
+    counts = np.array(run_parallel(count_part, n_parts))
     supports = counts.sum(axis=0)
     met = np.flatnonzero(supports >= search.min_support)
     np.asarray(search.met)[: len(met)], search.n_met = met, len(met)
@@ -62,7 +62,7 @@ def build_root(
         worker.picks, worker.seen = picks, data.n_items
         _fill(worker, rows, root, first, first_cells[part])
 
-    side_by_side(fill_part, n_parts)
+    run_parallel(fill_part, n_parts)
     return root if has_branches else None
 
 
@@ -77,7 +77,7 @@ def _extend(search: Search, above: Node, root: Node, n_cells: int) -> bool:
     """The root is a branch on no item."""
     if above.support < search.min_support:
         return False
-    spend(search.out, 0, 1, n_cells)
+    count_work(search.out, 0, 1, n_cells)
     child = extend(search, above, above.n_items, above.support)
     if address_of(child) == address_of(above):
         return False

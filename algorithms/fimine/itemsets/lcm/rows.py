@@ -19,12 +19,12 @@ from fimine.itemsets.lcm.state import (
     open_branches,
 )
 from fimine.itemsets.lcm.table import tabulate
-from fimine.native.arena import take32, take64
+from fimine.native.arena import alloc32, alloc64
 from fimine.native.bits import bit_length, low_bits
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import address_of
 from fimine.native.vectors import load, splat32, store, to_bits, total, where
-from fimine.output.records import MOST_CHOICES, spend
+from fimine.runtime.records import MAX_CHOICES, count_work
 
 _MOST_WORDS = 8  # in a column
 _SMALLEST_TABLE = 10  # candidates
@@ -39,7 +39,7 @@ def branch_rows(search: Search, node: Node, branch: int) -> Node:
         support, bits, n_whole = node.joint, low_bits((branch & 31) + 1), plane
     rows = select_rows(search, node, plane, bits, n_whole, seen)
     count_items(search, rows, seen)
-    spend(search.out, node.level + 1, 1, node.n_rows + rows.n_rows * n_planes(seen))
+    count_work(search.out, node.level + 1, 1, node.n_rows + rows.n_rows * n_planes(seen))
     child = extend(search, node, branch, support)
     if address_of(child) != address_of(node):
         renumber(search, rows, child)
@@ -50,7 +50,7 @@ def branch_rows(search: Search, node: Node, branch: int) -> Node:
 @inlined
 def _table_size(node: Node) -> int:
     """How many candidates to tabulate: the table should cost about as much as a few branches."""
-    return min(node.n_candidates, MOST_CHOICES, max(_SMALLEST_TABLE, bit_length(node.n_rows) + 4))
+    return min(node.n_candidates, MAX_CHOICES, max(_SMALLEST_TABLE, bit_length(node.n_rows) + 4))
 
 
 @inlined
@@ -60,7 +60,7 @@ def _suits_columns(node: Node) -> bool:
     """
     if node.support <= 64:
         return True
-    if node.support > 64 * _MOST_WORDS or node.n_candidates <= MOST_CHOICES:
+    if node.support > 64 * _MOST_WORDS or node.n_candidates <= MAX_CHOICES:
         return False
     return node.supports[node.n_candidates >> 1] > 32
 
@@ -107,8 +107,8 @@ def _transpose(search: Search, node: Node) -> None:
     """Turn the rows into columns, in which a row of weight w has w bits."""
     n_words, stride = (node.support + 63) >> 6, stride_for(node.n_items)
     columns, words = (
-        take64(search.arena, n_words * stride),
-        take32(search.scratch, 64 * n_words + 64),
+        alloc64(search.arena, n_words * stride),
+        alloc32(search.scratch, 64 * n_words + 64),
     )
     for plane in range(n_planes(node.n_items)):
         source, end = node.planes + plane * node.stride, 0

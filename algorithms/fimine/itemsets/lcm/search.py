@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.crew import Crew
+from fimine.data.transactions import Transactions
 from fimine.itemsets.lcm.columns import branch_columns
 from fimine.itemsets.lcm.lists import branch_lists, deliver, open_filled
 from fimine.itemsets.lcm.root import SMALLEST_PART, build_root
@@ -20,8 +20,8 @@ from fimine.miners import ITEMSET_TASKS
 from fimine.native.arena import Arena, release
 from fimine.native.jit import entry, kernel
 from fimine.native.pointers import address_of, as_bytes, copy
-from fimine.output.records import Recorder
-from fimine.transactions import Transactions
+from fimine.runtime.pool import WorkerPool
+from fimine.runtime.records import RecordBuffer
 
 
 class _Task(NamedTuple):
@@ -32,15 +32,17 @@ class _Task(NamedTuple):
     memory: Any  # keeps the node's database alive
 
 
-def search(data: Transactions, min_support: int, task: str, crew: Crew, **switches: bool) -> None:
+def search(
+    data: Transactions, min_support: int, task: str, pool: WorkerPool, **switches: bool
+) -> None:
     """Report the frequent, closed or maximal itemsets, in memory that does not grow with them."""
     settings = {"task": ITEMSET_TASKS.index(task), "min_support": min_support, **switches}
-    settings |= {"min_length": crew.min_length, "max_length": crew.max_length}
+    settings |= {"min_length": pool.min_length, "max_length": pool.max_length}
 
     def new_helper() -> Search:
-        return Search(Recorder(data.longest, crew.check, False), data, **settings)
+        return Search(RecordBuffer(data.longest, pool.check, False), data, **settings)
 
-    def work(out: Recorder, tasks: Iterator[_Task | None]) -> None:
+    def work(out: RecordBuffer, tasks: Iterator[_Task | None]) -> None:
         state = Search(out, data, **settings)
         for given in tasks:
             # Gifts point into the arena, so the next task may not reuse it.
@@ -50,17 +52,17 @@ def search(data: Transactions, min_support: int, task: str, crew: Crew, **switch
                 np.asarray(out.items)[: len(itemset)], out.kept = itemset, 0
             else:
                 # Without branches the walk ends at once, but it is loaded like any other.
-                root = build_root(state, data, crew.n_threads, new_helper)
+                root = build_root(state, data, pool.n_threads, new_helper)
                 node, memory, state.is_unopened = root or Node(last=1), None, bool(root)
             state.base, state.node, state.gift = node, node, Node()
             while _walk(state):
                 itemset = np.asarray(out.items)[: state.gift.length].copy()
-                crew.offer(_Task(state.gift, itemset, (state.arena, memory)))
+                pool.offer(_Task(state.gift, itemset, (state.arena, memory)))
                 state.gift = Node()
 
     if len(data.items) >= 2 * SMALLEST_PART:
-        crew.expect_much()
-    crew.share(work, None)
+        pool.share_from_start()
+    pool.share(work, None)
 
 
 @entry()

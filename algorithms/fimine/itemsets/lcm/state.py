@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from fimine.native.arena import Arena, take_bytes
+from fimine.data.transactions import Transactions
+from fimine.native.arena import Arena, alloc_bytes
 from fimine.native.jit import inlined
 from fimine.native.pointers import Bytes, Int32s, Int64s
 from fimine.native.structs import Struct, struct_at
-from fimine.output.records import MOST_ENTRIES, Group, Recorder
-from fimine.transactions import Transactions
+from fimine.runtime.records import MAX_ENTRIES, Group, RecordBuffer
 
 ALL, CLOSED, MAXIMAL = range(3)
 UNDELIVERED, LISTS, ROWS, COLUMNS = range(4)  # the first is lists, before occurrence deliver
@@ -90,7 +90,7 @@ class Batch(Struct):
 class Search(Struct):
     """One thread's settings and working memory."""
 
-    out: Recorder
+    out: RecordBuffer
     task: int
     min_support: int
     reduce: bool
@@ -125,11 +125,11 @@ class Search(Struct):
     table: Int32s
     closures: Int32s
 
-    def __init__(self, out: Recorder, data: Transactions, **settings: int) -> None:
+    def __init__(self, out: RecordBuffer, data: Transactions, **settings: int) -> None:
         size = data.n_items + 1024
         counts, codes = np.zeros((2, size), np.int32)
         met, met_supports, picks = np.empty((3, size), np.int32)
-        table, closures = _aligned(2 * MOST_ENTRIES).reshape(2, -1)
+        table, closures = _aligned(2 * MAX_ENTRIES).reshape(2, -1)
         super().__init__(
             out=out,
             scratch=Arena(),
@@ -157,7 +157,7 @@ def _aligned(count: int) -> np.ndarray:
 @inlined
 def new_node(arena: Arena, parent: Node) -> Node:
     """Room for a node. No field is set."""
-    return struct_at(take_bytes(arena, NODE_BYTES), parent)
+    return struct_at(alloc_bytes(arena, NODE_BYTES), parent)
 
 
 @inlined

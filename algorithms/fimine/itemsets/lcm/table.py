@@ -8,7 +8,7 @@ AND in place of the sum give each subset's closure.
 
 from fimine.itemsets.lcm.planes import n_planes
 from fimine.itemsets.lcm.state import CLOSED, MAXIMAL, Node, Search
-from fimine.native.arena import take32
+from fimine.native.arena import alloc32
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s
 from fimine.native.vectors import (
@@ -24,7 +24,7 @@ from fimine.native.vectors import (
     total,
     where,
 )
-from fimine.output.records import emit_group, spend
+from fimine.runtime.records import count_work, emit_group
 
 
 @inlined
@@ -76,7 +76,7 @@ def tabulate(search: Search, node: Node, n_choices: int) -> None:
     """Report the node's itemset with each subset of its first candidates that is a result."""
     group, table = search.group, search.table
     _fill(table, n_choices, node.planes, node.weights, node.n_rows, False)
-    spend(search.out, node.level, 0, node.n_rows + (1 << n_choices))
+    count_work(search.out, node.level, 0, node.n_rows + (1 << n_choices))
     if search.task == MAXIMAL:
         _list_maximal(search, node, n_choices)
     else:
@@ -106,7 +106,7 @@ def _list_frequent(search: Search, node: Node, n_choices: int) -> None:
         _fill(
             closures, n_choices, node.planes, node.planes + plane * node.stride, node.n_rows, True
         )
-        spend(search.out, node.level, 0, node.n_rows + size)
+        count_work(search.out, node.level, 0, node.n_rows + size)
         for index in range(n_live):
             at = live[index]
             own = (lanes32() + at) & (-1 if plane == 0 else 0)
@@ -136,7 +136,7 @@ def _list_maximal(search: Search, node: Node, n_choices: int) -> None:
         for bit in range(n_choices - 4):
             tops &= ~frequent[vector | 1 << bit] | -(vector >> bit & 1)
         count = append(subsets, count, lanes32() + (vector << 4), to_mask(tops, lanes32()))
-    item, weights = n_choices, take32(search.scratch, node.n_rows)
+    item, weights = n_choices, alloc32(search.scratch, node.n_rows)
     while count and item < node.n_items:
         words = node.planes + (item >> 5) * node.stride
         for at in range(0, node.n_rows, 16):
@@ -156,7 +156,7 @@ def _drop_frequent(search: Search, node: Node, n_choices: int, weights: Int32s, 
     one_by_one = count * (n_rows + 64) < 16 * (n_rows + (1 << n_choices))
     if not one_by_one:
         _fill(table, n_choices, node.planes, weights, n_rows, False)
-    spend(
+    count_work(
         search.out, node.level, 0, count * n_rows // 16 if one_by_one else n_rows + (1 << n_choices)
     )
     for index in range(count):

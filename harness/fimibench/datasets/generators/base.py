@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
 from fimibench.store import Kind
-from fimine.output.destination import Destination, write_whole, writing
+from fimine.files import Destination, open_output, write_all
 
 Ints = NDArray[np.int64]
 Count = Annotated[int, Field(ge=1, lt=2**31)]
@@ -48,9 +48,9 @@ class Recipe(BaseModel):
 
     def write(self, destination: Destination) -> None:
         """Write a FIMI file or an edge list, block by block. A file appears once it is whole."""
-        with writing(destination) as stream:
+        with open_output(destination) as stream:
             for block in self.blocks(np.random.default_rng(self.seed)):
-                write_whole(stream, _text(block))
+                write_all(stream, _text(block))
 
 
 def plain(number: float | None) -> str:

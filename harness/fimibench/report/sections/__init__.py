@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from fimibench import wording
 from fimibench.analysis.sweeps import find_sweeps
-from fimibench.report import words
+from fimibench.report.figures.style import Look
 from fimibench.report.page import Section
 from fimibench.report.sections import charts, comparisons, measurements, provenance, sources
-from fimibench.report.style import Look
 from fimibench.report.subject import Subject
 
 
@@ -24,7 +24,7 @@ def chapters(subject: Subject) -> dict[str, list[Section]]:
             charts.profiles(subject.results, look),
             comparisons.speedups(subject),
         ],
-        "Work": [charts.work(subject, look), measurements.work(subject)],
+        "Workload": [charts.work(subject, look), measurements.work(subject)],
         "The sources": [sources.competition(subject), sources.paper(subject)],
         "Measurements": [
             measurements.times(subject),
@@ -47,11 +47,11 @@ def headline(subject: Subject) -> list[tuple[str, bool]]:
     results = subject.results
     statuses = Counter(result.status for result in results)
     outcome = [f"finished: {statuses['ok']:,}"]
-    outcome += [f"{word}: {statuses[s]:,}" for s, word in words.FAILURES.items() if statuses[s]]
+    outcome += [f"{word}: {statuses[s]:,}" for s, word in wording.FAILURES.items() if statuses[s]]
     machines = "; ".join(subject.kinds_of_machine)
-    cells = words.plural(len({result.cell for result in results}), "cell")
+    cells = wording.plural(len({result.cell for result in results}), "cell")
     summary = (
-        f"{words.plural(len(subject.shown), 'contestant')} in {cells} ({'; '.join(outcome)}). "
+        f"{wording.plural(len(subject.shown), 'contestant')} in {cells} ({'; '.join(outcome)}). "
         f"A cell is one dataset, task and support. Measured on {machines}."
     )
     greedy = [result.miner for result in results if result.used_extra_cores]
@@ -65,7 +65,7 @@ def headline(subject: Subject) -> list[tuple[str, bool]]:
             result.miner for result in results if result.timed == "search"
         ],
         "Used more cores than given (see Warnings)": greedy,
-        "Noisy (see Warnings)": [words.plural(noisy, "result")] if noisy else [],
+        "Noisy (see Warnings)": [wording.plural(noisy, "result")] if noisy else [],
     }
     return [(summary, False)] + [
         (f"{what}: {', '.join(dict.fromkeys(who))}.", True) for what, who in alerts.items() if who

@@ -5,17 +5,18 @@ from functools import partial
 
 from fimibench.analysis.ranking import ratios_to_best
 from fimibench.analysis.results import Result, grouped
-from fimibench.analysis.runs import kind_of, pairs
+from fimibench.analysis.runs import kind_of
 from fimibench.analysis.sweeps import Sweep
-from fimibench.report import sweep_plot
-from fimibench.report.legend import failure_keys, miner_keys
+from fimibench.report.figures import sweep_plot
+from fimibench.report.figures.legend import failure_keys, miner_keys
+from fimibench.report.figures.profile_plot import draw_profile
+from fimibench.report.figures.style import Look
+from fimibench.report.figures.sweep_plot import LEAST_MB, Quantity, draw_sweep
+from fimibench.report.figures.work_plot import CELL_BYTES, COUNTERS, draw_work
 from fimibench.report.page import Chart, Panel, Section
-from fimibench.report.profile_plot import draw_profile
-from fimibench.report.style import Look
 from fimibench.report.subject import Subject
-from fimibench.report.sweep_plot import LEAST_MB, Quantity, draw_sweep
-from fimibench.report.work_plot import CELL_BYTES, COUNTERS, draw_work
 from fimibench.store import WorkRow
+from fimibench.store.cell import pairs
 
 MOST_ROWS = 5  # of a grid, so that it fits on a page
 READING = (

@@ -2,10 +2,10 @@
 
 from statistics import geometric_mean
 
+from fimibench import wording
 from fimibench.analysis import speedups as analysis
 from fimibench.analysis.ranking import disqualified, standings, support_bands
 from fimibench.analysis.results import Result, Spread, grouped
-from fimibench.report import words
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.sections.measurements import CELL_COLUMNS, cell_values, time_or_failure
 from fimibench.report.subject import Subject
@@ -13,7 +13,7 @@ from fimibench.report.subject import Subject
 
 def ranking(subject: Subject) -> Section:
     bands = support_bands(subject.results)
-    measure = words.MEASURES[subject.settings.measure][0]
+    measure = wording.MEASURES[subject.settings.measure][0]
     note = (
         "In each cell every two miners meet in a duel, which the faster one wins. "
         "High supports are the upper half of each dataset's. The time over the best is a "
@@ -50,7 +50,7 @@ def speedups(subject: Subject) -> Section:
         entrants = {result.miner for result in results}
         baseline = next(label for label in [subject.baseline, *subject.shown] if label in entrants)
         duels += analysis.duels(results, str(baseline))
-    measure = words.MEASURES[subject.settings.measure][0]
+    measure = wording.MEASURES[subject.settings.measure][0]
     means: list[list[Value]] = [
         [
             *(m.goal, m.miner, m.baseline, *_interval(m.speedup, m.is_repeated)),
@@ -117,7 +117,7 @@ def leads(subject: Subject) -> Section:
             averages = geometric_mean(direct), geometric_mean(best)
             means.append([*names, *averages, min(best), len(best), len(group)])
     note = (
-        f"The least {words.MEASURES[subject.settings.measure][0]} of the repeats. The lead over "
+        f"The least {wording.MEASURES[subject.settings.measure][0]} of the repeats. The lead over "
         "the reference is measured. That over the best program is an estimate: the first, divided "
         "by the factor by which that program beat the reference on other machines."
     )

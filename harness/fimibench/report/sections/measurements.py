@@ -1,19 +1,20 @@
 """The tables of what was measured, cell by cell."""
 
-from fimibench.analysis.results import NOISE_SECONDS, NOISE_SHARE, Cell, Result, by_cell, counts
-from fimibench.report import words
+from fimibench import wording
+from fimibench.analysis.results import NOISE_SECONDS, NOISE_SHARE, Result, by_cell, counts
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.subject import Subject
+from fimibench.store.cell import Cell
 
 CELL_COLUMNS = ["dataset", "task", "support"]
 
 
 def cell_values(cell: Cell, subject: Subject) -> list[Value]:
-    return [words.data_name(cell, subject.machines), cell.task, cell.support]
+    return [wording.data_name(cell, subject.machines), cell.task, cell.support]
 
 
 def time_or_failure(result: Result) -> Value:
-    return result.time.median if result.time else words.FAILURES.get(result.status)
+    return result.time.median if result.time else wording.FAILURES.get(result.status)
 
 
 def table_section(title: str, note: str, columns: list[str], rows: list[list[Value]]) -> Section:
@@ -31,7 +32,7 @@ def times(subject: Subject) -> Section:
         ]
         for cell, entrants in by_cell(subject.results).items()
     ]
-    note = f"Median {words.MEASURES[subject.settings.measure][0]} in seconds."
+    note = f"Median {wording.MEASURES[subject.settings.measure][0]} in seconds."
     return table_section("Times", note, [*CELL_COLUMNS, "%", "results", *subject.shown], rows)
 
 
@@ -55,7 +56,7 @@ def details(subject: Subject) -> Section:
 
 def faults(subject: Subject) -> Section:
     rows: list[list[Value]] = [
-        [*cell_values(r.cell, subject), r.miner, words.FAILURES[r.status], r.note]
+        [*cell_values(r.cell, subject), r.miner, wording.FAILURES[r.status], r.note]
         for r in subject.results
         if r.status in ("wrong", "crashed")
     ]
@@ -72,7 +73,7 @@ def warnings(subject: Subject) -> Section:
             cores = f"used {result.cores:.1f} cores, but was given {result.cell.threads}"
             rows.append([*where, cores])
         if result.time and result.is_noisy:
-            low, high = words.significant(result.time.low), words.significant(result.time.high)
+            low, high = wording.significant(result.time.low), wording.significant(result.time.high)
             rows.append([*where, f"noisy: from {low} to {high} s"])
     note = (
         f"A result is noisy if its repeats span more than {NOISE_SHARE:.0%} of their median and "

@@ -3,14 +3,15 @@
 from collections import Counter
 from statistics import median
 
+from fimibench import wording
 from fimibench.analysis.results import grouped
-from fimibench.analysis.runs import kind_of, pairs
+from fimibench.analysis.runs import kind_of
 from fimibench.datasets import catalog
-from fimibench.report import words
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.sections.measurements import table_section
 from fimibench.report.subject import Subject
 from fimibench.store import DatasetInfo
+from fimibench.store.cell import pairs
 
 SHAPES = {
     "itemsets": ("Transactions", ["rows", "items", "mean_length", "max_length"]),
@@ -110,6 +111,6 @@ def measures(subject: Subject) -> Section:
     shown = subject.settings.measure, subject.settings.memory
     rows: list[list[Value]] = [
         [name, field, "yes" if field in shown else "", meaning]
-        for field, (name, meaning) in words.MEASURES.items()
+        for field, (name, meaning) in wording.MEASURES.items()
     ]
     return table_section("Measures", "", ["measure", "field", "shown", "what it includes"], rows)

@@ -1,10 +1,10 @@
 """Today's results beside those of the FIMI'04 competition and of the 2003 LCM paper."""
 
+from fimibench import wording
 from fimibench.analysis import paper as analysis
 from fimibench.analysis.paper import LARGE_SUPPORT, MANY_TIMES, TASKS, TIE, Category, Profile
 from fimibench.analysis.results import Result
 from fimibench.datasets import Entry
-from fimibench.report import words
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.sections.measurements import table_section
 from fimibench.report.subject import Subject
@@ -82,10 +82,12 @@ def _table1(subject: Subject, on: dict[str, list[Result]]) -> Table:
 
 def _profile_values(profile: Profile) -> list[Value]:
     counts = [
-        "–".join("n/a" if n is None else words.compact(n, 3) for n in profile.counts.get(task, []))
+        "–".join(
+            "n/a" if n is None else wording.compact(n, 3) for n in profile.counts.get(task, [])
+        )
         for task in TASKS
     ]
-    supports = "–".join(words.support_percent(count, profile.rows) for count in profile.supports)
+    supports = "–".join(wording.support_percent(count, profile.rows) for count in profile.supports)
     return [profile.items, profile.rows, profile.mean_length, *counts, supports]
 
 

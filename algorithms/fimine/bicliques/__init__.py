@@ -1,0 +1,1 @@
+"""Maximal bicliques of a bipartite graph."""

@@ -1,0 +1,1 @@
+"""Tuned baselines: our implementations of the published methods for listing cliques."""

@@ -1,0 +1,1 @@
+"""The data that miners work on, and the values that limit a search."""

@@ -1,0 +1,1 @@
+"""Readers of graphs, with one module for each format."""

@@ -1,0 +1,127 @@
+"""What every source of a graph is read into, and vertices that are named by numbers."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import uint32, uint64
+from numpy.typing import NDArray
+
+from fimine.data.names import Names, StringTable
+from fimine.errors import InputError
+from fimine.native.bits import low_bits, lowest_bit, popcount
+from fimine.native.jit import entry
+from fimine.runtime.parallel import parallel_for
+
+MOST_DECLARED = 10**8  # vertices in a header: each takes memory, however short the file
+SMALL = 10**7  # numbers below this are told apart by a bitmap, with no hashing
+
+
+class Pairs(NamedTuple):
+    """Pairs of ids as the source lists them, with any loops and repeats. Id i is `names[i]`."""
+
+    ends: NDArray[np.int32]  # two columns
+    names: Names
+    directed: bool = False  # the source says that a pair is an arc
+    shape: tuple[int, int] | None = None  # of a matrix
+    mirrored: bool = False  # a pair also stands for its reverse, as in a symmetric matrix
+    unordered: bool = False  # the source has not kept which end of a pair came first
+
+
+def check_titles(titles: Iterable[object]) -> None:
+    """Refuse a table whose titles show that its first two columns are not the ends of its edges."""
+    plain = [str(title).strip('" ').lower() for title in titles]
+    for ends in ({"source", "target"}, {"from", "to"}, {"src", "dst"}):
+        if ends <= set(plain) and ends != set(plain[:2]):
+            raise InputError(f"the columns {' and '.join(sorted(ends))} must be the first two")
+
+
+def join(blocks: list[NDArray[np.int32]]) -> NDArray[np.int32]:
+    return np.concatenate([np.empty((0, 2), np.int32), *blocks])
+
+
+class Numerals(Names):
+    """Names that are numbers from 0 up. Counting needs neither their text nor their objects."""
+
+    def __init__(self, numbers: NDArray[np.int32]) -> None:
+        self._numbers, self._count = numbers, len(numbers)
+
+    @classmethod
+    def declared(cls, count: int, first: int = 1) -> "Numerals":
+        """The names of the vertices that a header or a matrix's shape declares."""
+        if count > MOST_DECLARED:
+            raise InputError(f"{count:,} vertices are more than the limit of {MOST_DECLARED:,}")
+        return cls(np.arange(first, first + count, dtype=np.int32))
+
+    @cached_property
+    def objects(self) -> list[Any]:
+        return self._numbers.tolist()
+
+    @cached_property
+    def string_table(self) -> StringTable:
+        text, starts = np.empty(11 * len(self), np.uint8), np.zeros(len(self) + 1, np.int64)
+        _spell(self._numbers, text, starts)
+        return StringTable(text[: starts[-1]].tobytes(), starts)
+
+
+@entry()
+def _spell(numbers: Any, text: Any, starts: Any) -> None:
+    for index in range(len(numbers)):
+        number, end = uint32(numbers[index]), starts[index] + 1
+        for power in (10, 100, 1000, 10**4, 10**5, 10**6, 10**7, 10**8, 10**9):
+            end += number >= power
+        text[end], starts[index + 1] = ord(" "), end + 1
+        for place in range(end - 1, starts[index] - 1, -1):
+            tens = uint32(number // uint32(10))
+            text[uint64(place)], number = ord("0") + number - 10 * tens, tens
+
+
+def renumber(ends: NDArray[np.int32], n_threads: int = 1) -> Numerals:
+    """Replace numbers below `SMALL` by their ranks, and each `~i` by the i-th id after those."""
+    flat = ends.reshape(-1)
+
+    def mark(first: int, end: int) -> NDArray[np.int64]:
+        seen = np.zeros(int(flat[first:end].max(initial=0)) // 64 + 1, np.int64)
+        _mark(flat[first:end], seen)
+        return seen
+
+    *others, seen = sorted(parallel_for(mark, len(flat), n_threads), key=len)
+    for other in others:
+        seen[: len(other)] |= other
+    before = np.empty(len(seen), np.int32)
+    numbers = np.empty(min(64 * len(seen), len(flat)), np.int32)
+    count = _list_marked(seen, before, numbers)
+    parallel_for(
+        lambda first, end: _rank(flat[first:end], seen, before, count), len(flat), n_threads
+    )
+    return Numerals(numbers[:count])
+
+
+@entry()
+def _mark(ends: Any, seen: Any) -> None:
+    for number in ends:
+        if number >= 0:
+            seen[number >> 6] |= 1 << (number & 63)
+
+
+@entry()
+def _list_marked(seen: Any, before: Any, numbers: Any) -> int:
+    """Fill in the numbers, and how many of them lie before each word."""
+    count = 0
+    for word in range(len(seen)):
+        before[word], bits = count, seen[word]
+        while bits:
+            numbers[count], count = 64 * word + lowest_bit(bits), count + 1
+            bits &= bits - 1
+    return count
+
+
+@entry()
+def _rank(ends: Any, seen: Any, before: Any, count: int) -> None:
+    for index in range(len(ends)):
+        number = ends[index]
+        if number >= 0:
+            ends[index] = before[number >> 6] + popcount(seen[number >> 6] & low_bits(number & 63))
+        else:
+            ends[index] = count + ~number

@@ -1,0 +1,1 @@
+"""Readers of tables: CSV files, data frames, matrices and lists of rows."""

@@ -1,0 +1,219 @@
+"""Cutting text into tokens, and giving each distinct token an id.
+
+A token is a run of bytes above the blank. Text must have spare bytes behind it, as `pieces` has.
+"""
+
+import ctypes
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fimine.data.names import Names, StringTable
+from fimine.errors import InputError
+from fimine.native.arena import Arena, alloc64, alloc_bytes
+from fimine.native.bits import fibonacci_hash, low_bits, lowest_bit, mix, shift_down
+from fimine.native.jit import entry, inlined, kernel
+from fimine.native.pointers import (
+    Bytes,
+    Int32s,
+    Int64s,
+    address_of,
+    as_int32s,
+    as_int64s,
+    clear,
+    copy,
+)
+from fimine.native.structs import Struct
+from fimine.native.vectors import append, lanes32, load, to_bits, to_mask
+
+BLANK, _CR, _LF = b" \r\n"
+_EACH_BYTE = 0x0101010101010101
+_TOP_BITS = -0x7F7F7F7F7F7F7F80  # the top bit of each byte
+_FIRST_BITS, _CACHED_BITS = 14, 16  # of the table's size
+
+
+@kernel
+def find_marks(text: Bytes, length: int, marks: Int32s) -> int:
+    """List where each token starts and where each line ends, in order; -1 if there is a NUL.
+
+    The byte at a line's end is below the blank, which tells the two apart. `marks` needs room
+    for `length + 16`.
+    """
+    count, after_gap, nuls = 0, 1, 0
+    for start in range(0, length, 64):
+        block, inside = load(text, start), low_bits(length - start)
+        gaps = to_bits(block <= BLANK)
+        ends = to_bits((block == _LF) | ((block == _CR) & (load(text, start + 1) != _LF)))
+        found = (~gaps & (gaps << 1 | after_gap) | ends) & inside
+        after_gap = shift_down(gaps, 63)
+        nuls |= to_bits(block == 0) & inside
+        for part in range(0, 64, 16):
+            places = lanes32() + (start + part)
+            count = append(marks, count, places, to_mask(found >> part, places))
+    return -1 if nuls else count
+
+
+def not_text() -> InputError:
+    return InputError("this is not UTF-8 text: it is binary, or was saved in another encoding")
+
+
+@inlined
+def _gaps_in(word: int) -> int:
+    """A word whose lowest set bit is the top bit of the first byte that is no part of a token."""
+    return (word - (BLANK + 1) * _EACH_BYTE) & ~word & _TOP_BITS
+
+
+@inlined
+def token_length(token: Bytes) -> int:
+    length = 0
+    while not _gaps_in(as_int64s(token + length)[0]):
+        length += 8
+    return length + (lowest_bit(_gaps_in(as_int64s(token + length)[0])) >> 3)
+
+
+class Vocabulary(Struct):
+    """The distinct tokens so far, with ids in order of arrival.
+
+    A slot of the hash table is a 64-bit key, and the two 32-bit words of an entry. The key
+    of a token below 8 bytes is those bytes; that of a longer one is a negative hash of them.
+    """
+
+    arena: Arena
+    slots: Int64s
+    shift: int  # 64 less the bits of the table's size
+    size: int
+    room: int  # the size at which the table grows
+    text: Bytes  # each name and a blank
+    text_room: int
+    starts: Int64s
+    text_address: int  # both for Python
+    starts_address: int
+
+    def __init__(self) -> None:
+        super().__init__(arena=Arena())
+
+    def adopt(self, other: "Vocabulary") -> NDArray[np.int32]:
+        """Add the tokens of another vocabulary, and return the id here of each."""
+        ids = np.empty(other.size, np.int32)
+        _adopt(self, other, ids)
+        return ids
+
+    def names(self) -> Names:
+        if not self.size:
+            return Names([])
+        starts = np.frombuffer(ctypes.string_at(self.starts_address, 8 * self.size + 8), np.int64)
+        text = ctypes.string_at(self.text_address, int(starts[-1]))
+        try:
+            text.decode()
+        except UnicodeDecodeError:
+            raise not_text() from None
+        return Names(StringTable(text, starts.copy()))
+
+
+@inlined
+def _slot_for(slots: Int64s, shift: int, key: int) -> Int64s:
+    return slots + 2 * shift_down(fibonacci_hash(key), shift)
+
+
+@inlined
+def _next_slot(vocabulary: Vocabulary, slot: Int64s) -> Int64s:
+    return vocabulary.slots + ((slot - vocabulary.slots + 2) & low_bits(65 - vocabulary.shift))
+
+
+@kernel
+def _resize(vocabulary: Vocabulary, bits: int) -> None:
+    """Move to a table of 2**bits slots."""
+    old_slots, n_old = vocabulary.slots, 1 << (64 - vocabulary.shift) if vocabulary.size else 0
+    vocabulary.slots, vocabulary.shift = alloc64(vocabulary.arena, 2 << bits), 64 - bits
+    clear(vocabulary.slots, 2 << bits)
+    for old in range(0, 2 * n_old, 2):
+        if old_slots[old]:
+            slot = _slot_for(vocabulary.slots, vocabulary.shift, old_slots[old])
+            while slot[0]:
+                slot = _next_slot(vocabulary, slot)
+            slot[0], slot[1] = old_slots[old], old_slots[old + 1]
+    # Few collisions are worth much, but less than a table that stays in the cache.
+    vocabulary.room = 1 << (bits - 2 if bits < _CACHED_BITS else bits - 1)
+    starts = alloc64(vocabulary.arena, vocabulary.room + 1)
+    starts[0] = 0
+    copy(starts + 1, vocabulary.starts + 1, vocabulary.size)
+    vocabulary.starts, vocabulary.starts_address = starts, address_of(starts)
+
+
+@kernel
+def prepare(vocabulary: Vocabulary) -> None:
+    """Call this before the first `look_up`."""
+    if vocabulary.shift == 0:
+        _resize(vocabulary, _FIRST_BITS)
+
+
+@kernel
+def _add_name(vocabulary: Vocabulary, token: Bytes, length: int) -> None:
+    used = vocabulary.starts[vocabulary.size]
+    if used + length + 1 > vocabulary.text_room:
+        vocabulary.text_room = 2 * (used + length) + 4096
+        text = alloc_bytes(vocabulary.arena, vocabulary.text_room)
+        copy(text, vocabulary.text, used)
+        vocabulary.text, vocabulary.text_address = text, address_of(text)
+    copy(vocabulary.text + used, token, length)
+    vocabulary.text[used + length] = BLANK
+    vocabulary.size += 1
+    vocabulary.starts[vocabulary.size] = used + length + 1
+
+
+@kernel
+def _spells(vocabulary: Vocabulary, item: int, token: Bytes, length: int) -> bool:
+    name = vocabulary.text + vocabulary.starts[item]
+    if vocabulary.starts[item + 1] - vocabulary.starts[item] != length + 1:
+        return False
+    difference = 0
+    for done in range(0, length, 8):
+        word = as_int64s(name + done)[0] ^ as_int64s(token + done)[0]
+        difference |= word & low_bits(8 * (length - done))
+    return difference == 0
+
+
+@kernel
+def find_or_add(vocabulary: Vocabulary, token: Bytes, length: int) -> Int32s:
+    """As `look_up`, for a token of a given length, which may hold any byte but NUL."""
+    key = as_int64s(token)[0] & low_bits(8 * length)
+    if length >= 8:
+        for done in range(8, length, 8):
+            key = mix(key) ^ (as_int64s(token + done)[0] & low_bits(8 * (length - done)))
+        key = mix(key) | (-1 << 63)
+    if vocabulary.size == vocabulary.room:
+        _resize(vocabulary, 65 - vocabulary.shift)
+    slot = _slot_for(vocabulary.slots, vocabulary.shift, key)
+    while slot[0]:
+        if slot[0] == key and (
+            key > 0 or _spells(vocabulary, as_int32s(slot + 1)[0], token, length)
+        ):
+            return as_int32s(slot + 1)
+        slot = _next_slot(vocabulary, slot)
+    slot[0], slot[1] = key, vocabulary.size
+    _add_name(vocabulary, token, length)
+    return as_int32s(slot + 1)
+
+
+@inlined
+def look_up(vocabulary: Vocabulary, token: Bytes) -> Int32s:
+    """The entry for a token, which is added if it is new.
+
+    `entry[0]` is its id. `entry[1]` starts as 0 and is the caller's, to note anything in.
+    """
+    word = as_int64s(token)[0]
+    gaps = _gaps_in(word)
+    key = word & shift_down(gaps ^ (gaps - 1), 8)
+    slot = _slot_for(vocabulary.slots, vocabulary.shift, key)
+    if slot[0] == key and gaps:
+        return as_int32s(slot + 1)
+    return find_or_add(vocabulary, token, token_length(token))
+
+
+@entry()
+def _adopt(vocabulary: Vocabulary, other: Vocabulary, ids: Any) -> None:
+    prepare(vocabulary)
+    for item in range(other.size):
+        start, end = other.starts[item], other.starts[item + 1]
+        ids[item] = find_or_add(vocabulary, other.text + start, end - start - 1)[0]

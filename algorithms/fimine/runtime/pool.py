@@ -1,0 +1,205 @@
+"""The threads that run one search, and the tasks that they hand to each other.
+
+A search never runs on the caller's thread. That one only waits, so it sees Ctrl-C at once, and
+the searching threads can be given as deep a stack as the data may need.
+"""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import monotonic
+from typing import Any
+
+from fimine.errors import InputError
+from fimine.runtime.records import RecordBuffer, Stopped
+
+Drain = Callable[[], None]
+
+ALONE = 0.01  # seconds; a second thread takes about a millisecond to start
+_STACK = 16 << 20
+_STACK_PER_LEVEL = 2 << 10
+_PATIENCE = 0.1  # seconds to wait for a thread that is blocked, or compiling, after a stop
+_stack_size_lock = threading.Lock()
+
+
+def resolve_threads(threads: int | None) -> int:
+    """The number of threads to use; None is every core that the process may use."""
+    if threads is None:
+        usable = getattr(os, "sched_getaffinity", None)
+        return len(usable(0)) if usable else os.cpu_count() or 1
+    if not hasattr(threads, "__index__") or threads < 1:
+        raise InputError(f"threads must be a whole number from 1 up, not {threads!r}")
+    return int(threads)
+
+
+class WorkerPool:
+    """Runs a search once. `open_sink(recorder)` gives what empties each thread's buffer."""
+
+    def __init__(
+        self,
+        n_threads: int,
+        longest: int,
+        open_sink: Callable[[RecordBuffer], Drain],
+        counting: bool = False,
+    ) -> None:
+        self.n_threads = n_threads
+        self.n_flushes = 0
+        self.min_length, self.max_length = 0, longest  # a miner may skip what lies outside
+        self.recorders: list[RecordBuffer] = []
+        self.longest, self._open_sink, self._counting = longest, open_sink, counting
+        self._threads: list[threading.Thread] = []
+        self._local = threading.local()
+        self._errors: list[BaseException] = []
+        self._stopped = False
+        self._changed = threading.Condition()
+        self._work: Callable[[RecordBuffer, Iterator[Any]], None] | None = None
+        self._tasks: deque[Any] = deque()
+        self._n_busy = 0
+        self._alone_until = monotonic() + ALONE
+
+    # For miners.
+
+    @property
+    def out(self) -> RecordBuffer:
+        """The calling thread's recorder."""
+        recorder: RecordBuffer = self._local.out
+        return recorder
+
+    def share(self, work: Callable[[RecordBuffer, Iterator[Any]], None], first_task: Any) -> None:
+        """Call `work(recorder, tasks)` here, and on each other thread once there is work for it.
+
+        `work` does the tasks that it draws. While a thread is idle, `recorder.wanted` is set at
+        each flush; `work` should then split off part of what it has left, and `offer` it. A short
+        search starts no other thread.
+        """
+        self._work = work
+        self._tasks.append(first_task)
+        work(self.out, self._draw())
+
+    def share_from_start(self) -> None:
+        """Say that the search is long enough to share from the start."""
+        self._alone_until = 0
+
+    def offer(self, task: Any) -> None:
+        with self._changed:
+            self._tasks.append(task)
+            self.out.wanted = self._has_idle_thread()
+            if self._n_busy + len(self._tasks) > len(self._threads):
+                self._spawn(self._assist)
+            self._changed.notify()
+
+    def check(self) -> None:
+        """Raise if the search has been called off. For long stretches of Python."""
+        if self._stopped:
+            raise Stopped
+
+    # For those who ask for results.
+
+    @contextmanager
+    def running(
+        self, search: Callable[["WorkerPool"], None], done: Callable[[], None]
+    ) -> Iterator[None]:
+        """Search while the block runs, and call `done` at the end. Leaving the block stops it."""
+
+        def lead() -> None:
+            self._serve(lambda: search(self))
+            with self._changed:  # no thread is halfway through its start
+                others = self._threads[1:]
+            for thread in others:
+                thread.join()
+            done()
+
+        try:
+            if not self._start(lead):
+                raise MemoryError("the system has no room for another thread")
+            yield
+        finally:
+            self._stop()
+            for thread in self._threads:
+                if thread.is_alive() and thread is not threading.current_thread():
+                    thread.join(_PATIENCE)
+        if self._errors:
+            raise self._errors[0]
+
+    def run(
+        self, search: Callable[["WorkerPool"], None], tick: Callable[[], None] | None = None
+    ) -> None:
+        """Search to the end, and meanwhile call `tick` a few times a second."""
+        done = threading.Event()
+        with self.running(search, done.set):
+            while not done.wait(_PATIENCE):  # on Windows, a plain wait is deaf to Ctrl-C
+                if tick:
+                    tick()
+
+    def _stop(self) -> None:
+        with self._changed:
+            self._stopped = True
+            self._changed.notify_all()
+
+    def _start(self, target: Callable[[], None]) -> bool:
+        """False if the system refuses the thread."""
+        thread = threading.Thread(target=target, name="fimine", daemon=True)
+        self._threads.append(thread)
+        with _stack_size_lock:
+            levels = min(self.longest, 1 << 18)
+            usual = threading.stack_size(_STACK + (levels * _STACK_PER_LEVEL >> 20 << 20))
+            try:
+                thread.start()
+            except RuntimeError:
+                self._threads.pop()
+                return False
+            finally:
+                threading.stack_size(usual)
+        return True
+
+    def _spawn(self, job: Callable[[], None]) -> None:
+        if len(self._threads) < self.n_threads and not self._start(lambda: self._serve(job)):
+            self.n_threads = len(self._threads)  # those that there are do the work
+
+    def _assist(self) -> None:
+        assert self._work is not None
+        self._work(self.out, self._draw())
+
+    def _serve(self, job: Callable[[], None]) -> None:
+        """Give this thread a recorder and a sink, and do `job`. An error stops all threads."""
+
+        def on_flush() -> None:
+            self.check()
+            drain()
+            self.n_flushes += 1
+            out.wanted = self._has_idle_thread()
+
+        try:
+            out = self._local.out = RecordBuffer(self.longest, on_flush, self._counting)
+            self.recorders.append(out)
+            drain = self._open_sink(out)
+            with out.hook:
+                job()
+            on_flush()
+        except BaseException as error:
+            if not self._stopped:
+                self._errors.append(error)
+            self._stop()
+
+    def _has_idle_thread(self) -> bool:
+        is_open = self._work is not None and monotonic() >= self._alone_until
+        return is_open and self._n_busy + len(self._tasks) < self.n_threads
+
+    def _draw(self) -> Iterator[Any]:
+        """Tasks, until there is none and no thread is left that could offer one."""
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._tasks or not self._n_busy or self._stopped)
+                self.check()
+                if not self._tasks:
+                    return
+                task = self._tasks.popleft()
+                self._n_busy += 1
+                self.out.wanted = len(self._threads) > 1 and self._has_idle_thread()
+            yield task
+            with self._changed:
+                self._n_busy -= 1
+                if not self._n_busy:
+                    self._changed.notify_all()

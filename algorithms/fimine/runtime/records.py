@@ -1,0 +1,255 @@
+"""The records that every search writes and every sink reads.
+
+A search keeps its current itemset in `RecordBuffer.items`. An item is fixed, or *free*: stored as
+`~item`, it may be present or absent at the same support. A record stands for
+
+    the fixed items  +  any subset of the free items  +  one of its entries,
+
+where an entry is a support and a mask that picks among the record's few *choices*. A single
+result is a record with no free items, no choices and one entry. No result may be empty.
+
+In the buffer a record is these 32-bit words:
+
+    kept  length  n_choices  n_entries  items[kept:length]  choices  masks  supports
+
+`kept` items are those of the record before. The first record has none, so a buffer decodes on
+its own. A clique is an itemset with support 0.
+"""
+
+import ctypes
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba.core import types
+
+from fimine.native.bits import choose
+from fimine.native.jit import inlined, kernel, primitive
+from fimine.native.pointers import I64, Int32s, Int64s
+from fimine.native.structs import Struct
+from fimine.native.vectors import load, store
+
+MAX_CHOICES = 12
+MAX_ENTRIES = 1 << MAX_CHOICES
+CAPACITY = 1 << 16  # words in the buffer before it is flushed
+FLUSH_INTERVAL = 1 << 20  # cells of work between flushes: about a millisecond
+_NODE_COST = 64  # a node's own cost, in cells
+
+
+class Stopped(Exception):
+    """Unwinds compiled code when a hook fails or the search is called off."""
+
+
+class Callback(Struct):
+    """A Python function that compiled code calls with `notify`."""
+
+    address: int
+
+    def __init__(self, function: Callable[[], None]) -> None:
+        errors: list[BaseException] = []
+
+        def guarded() -> int:
+            try:
+                function()
+            except BaseException as error:  # it cannot cross compiled code
+                errors.append(error)
+            return len(errors)
+
+        self.errors = errors
+        self._callback = ctypes.CFUNCTYPE(ctypes.c_int64)(guarded)
+        super().__init__(address=ctypes.c_void_p.from_buffer(self._callback).value)
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        """Replace `Stopped` by what the function raised."""
+        if kind is Stopped and self.errors:
+            raise self.errors.pop() from None
+
+
+@primitive(types.int64)
+def _call(builder: Any, address: Any) -> Any:
+    return builder.call(builder.inttoptr(address, ir.FunctionType(I64, []).as_pointer()), [])
+
+
+@kernel
+def notify(hook: Callback) -> None:
+    if _call(hook.address):
+        raise Stopped
+
+
+class RecordBuffer(Struct):
+    """One thread's current itemset, and the buffer of records that it has yet to flush."""
+
+    items: Int32s
+    kept: int  # how many of the items have not changed since the last record
+    words: Int32s
+    used: int
+    budget: int  # work left until the next flush; negative while work is being counted
+    wanted: bool  # another thread is idle; see Crew.share
+    hook: Callback
+    counting: bool
+    counted: int  # while counting, work since the last flush
+    nodes: Int64s  # while counting, by depth
+    cells: Int64s
+
+    def __init__(self, longest: int, on_flush: Callable[[], None], counting: bool) -> None:
+        """`longest` bounds both the length of an itemset and the depth of the search."""
+        depths = longest + 2 if counting else 0
+        super().__init__(
+            items=np.zeros(longest + 32, np.int32),
+            words=np.empty(CAPACITY + longest + 2 * MAX_ENTRIES + 128, np.int32),
+            budget=-1 if counting else FLUSH_INTERVAL,
+            hook=Callback(on_flush),
+            counting=counting,
+            nodes=np.zeros(depths, np.int64),
+            cells=np.zeros(depths, np.int64),
+        )
+
+
+@kernel
+def flush(out: RecordBuffer) -> None:
+    notify(out.hook)
+    out.used = out.kept = out.counted = 0
+    out.budget = -1 if out.counting else FLUSH_INTERVAL
+
+
+@inlined
+def put(out: RecordBuffer, position: int, item: int) -> None:
+    """Set an item of the current itemset; `~item` makes it free."""
+    out.items[position] = item
+    out.kept = choose(position < out.kept, position, out.kept)
+
+
+@inlined
+def copy_words(target: Int32s, source: Int32s, count: int) -> None:
+    store(target, 0, load(source, 0))
+    done = 16
+    while done < count:
+        store(target, done, load(source, done))
+        done += 16
+
+
+@inlined
+def _begin(out: RecordBuffer, length: int, n_choices: int, n_entries: int) -> int:
+    """Write a record up to its choices, and return where those go."""
+    record, kept = out.words + out.used, choose(length < out.kept, length, out.kept)
+    record[0], record[1], record[2], record[3] = kept, length, n_choices, n_entries
+    copy_words(record + 4, out.items + kept, length - kept)
+    out.kept = length
+    return out.used + 4 + length - kept
+
+
+@inlined
+def _end(out: RecordBuffer, used: int) -> None:
+    out.used = used
+    if used >= CAPACITY:
+        flush(out)
+
+
+@inlined
+def emit(out: RecordBuffer, length: int, support: int) -> None:
+    """Report the first `length` items, of which at least one is fixed."""
+    at = _begin(out, length, 0, 1)
+    out.words[at], out.words[at + 1] = 0, support
+    _end(out, at + 2)
+
+
+class Group(Struct):
+    """Results that differ only in which of a few items they add to the current itemset."""
+
+    choices: Int32s
+    n_choices: int
+    masks: Int32s
+    supports: Int32s
+    n_entries: int
+
+    def __init__(self) -> None:
+        masks, supports = np.empty((2, MAX_ENTRIES + 16), np.int32)
+        super().__init__(choices=np.empty(32, np.int32), masks=masks, supports=supports)
+
+
+@kernel
+def emit_group(out: RecordBuffer, length: int, group: Group) -> None:
+    """Report the first `length` items together with each entry of `group`."""
+    n_choices, n_entries = group.n_choices, group.n_entries
+    if n_entries:
+        at = _begin(out, length, n_choices, n_entries)
+        copy_words(out.words + at, group.choices, n_choices)
+        at += n_choices
+        copy_words(out.words + at, group.masks, n_entries)
+        copy_words(out.words + at + n_entries, group.supports, n_entries)
+        _end(out, at + 2 * n_entries)
+
+
+@kernel
+def _overdrawn(out: RecordBuffer, depth: int, nodes: int, cells: int) -> None:
+    if out.counting:
+        out.nodes[depth] += nodes
+        out.cells[depth] += cells
+        out.counted += _NODE_COST * nodes + cells
+        if out.counted < FLUSH_INTERVAL:
+            return
+    flush(out)
+
+
+@inlined
+def count_work(out: RecordBuffer, depth: int, nodes: int, cells: int) -> None:
+    """Account for nodes visited at `depth`, and for cells or words of the database touched.
+
+    Every search calls this at short intervals: it is what makes it stop when told to.
+    """
+    out.budget -= _NODE_COST * nodes + cells
+    if out.budget < 0:
+        _overdrawn(out, depth, nodes, cells)
+
+
+class RecordCursor(Struct):
+    """A sink's place in a buffer, and the record there."""
+
+    out: RecordBuffer
+    position: int
+    fixed: Int32s
+    n_fixed: int
+    n_unchanged: int  # how many fixed items are as they were in the record before
+    free: Int32s
+    n_free: int
+    free_before: Int32s  # for each position in the itemset, the free items before it
+    choices: Int32s
+    n_choices: int
+    masks: Int32s
+    supports: Int32s
+    n_entries: int
+
+    def __init__(self, out: RecordBuffer) -> None:
+        fixed, free, free_before = np.zeros((3, np.size(out.items)), np.int32)
+        super().__init__(out=out, fixed=fixed, free=free, free_before=free_before)
+
+
+@inlined
+def advance(cursor: RecordCursor) -> bool:
+    """Go to the next record. After the last one return False, ready for the next buffer."""
+    words, at = cursor.out.words, cursor.position
+    if at == cursor.out.used:
+        cursor.position = 0
+        return False
+    kept, length, n_choices, n_entries = words[at], words[at + 1], words[at + 2], words[at + 3]
+    fixed, free, free_before = cursor.fixed, cursor.free, cursor.free_before
+    n_free = free_before[kept]
+    cursor.n_unchanged = kept - n_free
+    at += 4
+    while kept < length:
+        item = words[at]
+        fixed[kept - n_free], free[n_free] = item, ~item
+        n_free += item < 0
+        kept += 1
+        free_before[kept] = n_free
+        at += 1
+    cursor.n_fixed, cursor.n_free = length - n_free, n_free
+    cursor.choices, cursor.n_choices = words + at, n_choices
+    at += n_choices
+    cursor.masks, cursor.supports, cursor.n_entries = words + at, words + at + n_entries, n_entries
+    cursor.position = at + 2 * n_entries
+    return True

@@ -1,0 +1,1 @@
+"""How a search is run, and what a miner and a kind of pattern are."""

@@ -1,0 +1,81 @@
+"""What a kind of pattern is. Each kind has one descriptor, and `fimine.kinds` lists them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import IO, TYPE_CHECKING, Any, Protocol, Self
+
+from fimine.sinks.shape import ResultShape
+
+if TYPE_CHECKING:
+    from fimine.data.names import Names
+    from fimine.files import Destination
+    from fimine.search.results import Results
+    from fimine.sinks.answers import TextResult
+    from fimine.sinks.digest import Digest
+
+TASKS = ("all", "closed", "maximal")  # each kind has some or all of these
+
+
+class Data(Protocol):
+    """What the data of every kind can do once it has been read."""
+
+    @property
+    def names(self) -> "Names": ...
+
+    def describe(self) -> dict[str, float]:
+        """The size of the data, as the figures that `DataType.figures` names."""
+
+    def numbered(self) -> Self:
+        """The same data, with each name replaced by its place in its side of `names`."""
+
+    def write(self, destination: "Destination") -> None:
+        """Write the data in the plainest text format of its type."""
+
+
+@dataclass(frozen=True)
+class DataType:
+    """What patterns are found in. Several kinds may share one type of data."""
+
+    noun: str  # as in "the file holds no transactions"
+    title: str  # of a table that lists such datasets
+    config_key: str  # the key that gives such a file in a config
+    figures: tuple[str, ...]  # the keys of `Data.describe`; the first is 0 for empty data
+    read: Callable[..., Data]  # takes a path, and the keywords in `read_options`
+    read_options: tuple[str, ...]
+    suffix: str  # of the file that `Data.write` makes
+    example: str  # a tiny file in that format, for warming up
+
+
+@dataclass(frozen=True)
+class Kind:
+    """All that the harness needs to know about one kind of pattern."""
+
+    name: str  # the plural, by which configs, stored runs and miners refer to the kind
+    noun: str  # the singular, for axes and tables
+    tasks: tuple[str, ...]
+    default_task: str
+    parameters: tuple[str, ...]  # the thresholds that a search needs, such as "support"
+    data: DataType
+    shape: ResultShape
+    reference_miner: str  # the default miner, with whose answers the others are compared
+    # The public function `fimine.find_<name>`. It takes the data, and as keywords `task`, `miner`,
+    # `threads`, `min_<parameter>` for each of the parameters, and the miner's options.
+    find: Callable[..., "Results[Any]"]
+
+    @property
+    def has_support(self) -> bool:
+        return "support" in self.parameters
+
+    def digest_of(self, stream: IO[bytes]) -> "Digest":
+        """Read results of this kind back from their lines of text, and return their digest."""
+        from fimine.sinks.answers import digest_of
+
+        return digest_of(stream, self.shape)
+
+    def bucket_of(
+        self, stream: IO[bytes], index: int, limit: int | None = None
+    ) -> "list[TextResult]":
+        """The results in a stream that fall into one bucket of the digest, up to `limit`."""
+        from fimine.sinks.answers import bucket_of
+
+        return bucket_of(stream, index, self.shape, limit)

@@ -1,0 +1,132 @@
+"""Any program's results, read back as a digest: lines of `1 2 (5)`, `1 2 #SUP: 5`, or cliques."""
+
+from typing import IO
+
+import numpy as np
+
+from fimine.errors import InputError
+from fimine.native.bits import low_bits
+from fimine.native.jit import entry, inlined
+from fimine.native.pointers import Bytes, Int32s, as_int64s
+from fimine.native.structs import Struct
+from fimine.readers.text.streams import PADDING, pieces
+from fimine.readers.text.tokens import BLANK, find_marks, not_text, token_length
+from fimine.sinks.digest import Digest, Sums, add_result, hash_name
+
+_OPEN, _CLOSE, _ZERO = b"()0"
+_SPMF_LABEL = int.from_bytes(b"#SUP:", "little")
+_FINE, _NOT_TEXT = -1, -2
+
+
+class AnswerReader(Struct):
+    """Digests lines, and collects the results in the bucket `wanted`."""
+
+    sums: Sums
+    has_supports: bool
+    wanted: int
+    text: Bytes
+    marks: Int32s
+    n_lines: int
+    hits: Int32s  # for each result to collect: where its items start and end, and its support
+    n_hits: int
+
+    def __init__(self, has_supports: bool, wanted: int = -1) -> None:
+        super().__init__(sums=Sums(), has_supports=has_supports, wanted=wanted)
+        self.collected: list[tuple[frozenset[str], int | None]] = []
+        self._marks = np.empty(0, np.int32)
+
+    def read(self, lines: bytes) -> None:
+        self.read_piece(np.frombuffer(lines + bytes(PADDING), np.uint8), len(lines))
+
+    def read_piece(self, text: np.ndarray, length: int) -> None:
+        if len(self._marks) < len(text):
+            self.marks = self._marks = np.empty(len(text), np.int32)
+            self.hits = self._hits = np.empty((len(text) // 2, 3), np.int32)
+        self.text = text
+        fault = _digest_lines(self, length)
+        if fault == _NOT_TEXT:
+            raise not_text()
+        if fault != _FINE:
+            line = text[fault:length][:200].tobytes().splitlines()[0].decode(errors="replace")
+            raise InputError(
+                f"line {self.n_lines + 1} is {line!r}, where '1 2 (5)' or '1 2 #SUP: 5' is expected"
+            )
+        for start, end, support in self._hits[: self.n_hits].tolist():
+            names = (name.decode(errors="replace") for name in text[start:end].tobytes().split())
+            self.collected.append((frozenset(names), support if self.has_supports else None))
+
+
+@inlined
+def _number(digits: Bytes, length: int) -> int:
+    """The value of a numeral that could be a support, or -1."""
+    value = 0 if 0 < length <= 10 else -1
+    for place in range(length):
+        digit = digits[place] - _ZERO
+        value = 10 * value + digit if value >= 0 and 0 <= digit <= 9 else -1
+    return value if value < 2**31 else -1
+
+
+@inlined
+def _is_spmf_label(token: Bytes) -> bool:
+    return as_int64s(token)[0] & low_bits(40) == _SPMF_LABEL and token[5] <= BLANK
+
+
+@inlined
+def _split_support(text: Bytes, marks: Int32s, count: int) -> tuple[int, int]:
+    """How many of a line's `count` tokens are items, and its support or -1."""
+    last = text + marks[count - 1]
+    length = token_length(last)
+    if last[0] == _OPEN and last[length - 1] == _CLOSE:
+        return count - 1, _number(last + 1, length - 2)
+    if count > 1 and _is_spmf_label(text + marks[count - 2]):
+        return count - 2, _number(last, length)
+    return 0, -1
+
+
+@entry("the reader of answers")
+def _digest_lines(reader: AnswerReader, length: int) -> int:
+    """Return `_FINE`, `_NOT_TEXT`, or where the first malformed line starts."""
+    text, marks, sums = reader.text, reader.marks, reader.sums
+    n_marks = find_marks(text, length, marks)
+    reader.n_hits = first = 0
+    for mark in range(n_marks):
+        if text[marks[mark]] > BLANK:
+            continue
+        n_items, support = mark - first, 0
+        if n_items and reader.has_supports:
+            n_items, support = _split_support(text, marks + first, n_items)
+            if support < 0:
+                return marks[first]
+        if n_items:
+            items_hash = 0
+            for token in range(first, first + n_items):
+                name = text + marks[token]
+                items_hash += hash_name(name, token_length(name))
+            sums.count += 1
+            if add_result(sums.buckets, items_hash, support) == reader.wanted:
+                hit = reader.hits + 3 * reader.n_hits
+                hit[0], hit[1], hit[2] = marks[first], marks[first + n_items], support
+                reader.n_hits += 1
+        reader.n_lines += 1
+        first = mark + 1
+    return _FINE if n_marks >= 0 else _NOT_TEXT
+
+
+def digest_of(stream: IO[bytes], supports: bool = True) -> Digest:
+    """The digest of the results in a stream, in constant memory. The empty set is ignored."""
+    reader = AnswerReader(supports)
+    for text, length in pieces(stream):
+        reader.read_piece(text, length)
+    return Digest.of([reader.sums])
+
+
+def bucket_of(
+    stream: IO[bytes], index: int, supports: bool = True, most: int | None = None
+) -> list[tuple[frozenset[str], int | None]]:
+    """The results in a stream that fall into one bucket of the digest, or the first `most`."""
+    reader = AnswerReader(supports, index)
+    for text, length in pieces(stream):
+        reader.read_piece(text, length)
+        if most is not None and len(reader.collected) >= most:
+            reader.wanted = -1
+    return reader.collected[:most]

@@ -1,0 +1,84 @@
+"""Results one by one, in batches of arrays."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fimine.native.bits import lowest_bit
+from fimine.native.jit import entry, inlined
+from fimine.native.pointers import Int32s
+from fimine.native.structs import Struct
+from fimine.runtime.records import Callback, RecordBuffer, RecordCursor, advance, copy_words, notify
+
+_BATCH = 1 << 16  # items
+
+
+class Batch(NamedTuple):
+    """Result r has the ids `items[ends[r - 1]:ends[r]]` and the support `supports[r]`."""
+
+    items: NDArray[np.int32]
+    ends: NDArray[np.int32]
+    supports: NDArray[np.int32]
+
+
+class Lister(Struct):
+    cursor: RecordCursor
+    items: Int32s
+    ends: Int32s
+    supports: Int32s
+    n_results: int
+    n_items: int
+    full: Callback
+
+    def __init__(self, out: RecordBuffer, deliver: Callable[[Batch], None]) -> None:
+        self._batch = Batch(*np.empty((3, _BATCH + np.size(out.items)), np.int32))
+        self._deliver = deliver
+        super().__init__(
+            cursor=RecordCursor(out), full=Callback(self._flush), **self._batch._asdict()
+        )
+
+    def drain(self) -> None:
+        with self.full:
+            _list(self)
+        self._flush()
+
+    def _flush(self) -> None:
+        items, ends, supports = self._batch
+        if count := self.n_results:
+            batch = Batch(
+                items[: self.n_items].copy(), ends[:count].copy(), supports[:count].copy()
+            )
+            self.n_results = self.n_items = 0
+            self._deliver(batch)
+
+
+@inlined
+def _add_subset(target: Int32s, count: int, items: Int32s, subset: int) -> int:
+    while subset:
+        target[count] = items[lowest_bit(subset)]
+        count += 1
+        subset &= subset - 1
+    return count
+
+
+@entry()
+def _list(lister: Lister) -> None:
+    cursor, items = lister.cursor, lister.items
+    while advance(cursor):
+        for index in range(cursor.n_entries):
+            subset = 0
+            while True:
+                copy_words(items + lister.n_items, cursor.fixed, cursor.n_fixed)
+                end = lister.n_items + cursor.n_fixed
+                end = _add_subset(items, end, cursor.choices, cursor.masks[index])
+                end = _add_subset(items, end, cursor.free, subset)
+                lister.ends[lister.n_results] = lister.n_items = end
+                lister.supports[lister.n_results] = cursor.supports[index]
+                lister.n_results += 1
+                if end >= _BATCH:
+                    notify(lister.full)
+                subset += 1
+                if lowest_bit(subset) >= cursor.n_free:
+                    break

@@ -1,0 +1,20 @@
+"""What one result consists of. Every sink lays a result out by this description."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class ResultShape:
+    """A result is one or more sets of names, called its *sides*, and it may have a support.
+
+    Its line of text has the names between blanks, a bar between two sides, and the support in
+    parentheses: `1 2 (5)` is an itemset, `1 2` a clique, and `1 2 | a b` a biclique.
+    """
+
+    sides: tuple[str, ...]  # the title of each side's column in a table
+    has_support: bool = False
+    has_size_column: bool = False
+
+    @property
+    def n_dividers(self) -> int:
+        return len(self.sides) - 1

@@ -1,0 +1,132 @@
+"""Runs one job of one contestant, and says how it went and what it cost."""
+
+import os
+import re
+import signal
+import sys
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from fimibench.contestants.base import Contestant, Job
+from fimibench.contestants.types import commands
+from fimibench.measure.server_pool import ServerPool
+from fimibench.measure.server_process import Reply, ServerProcess
+from fimibench.store import Limits, Method, Status
+from fimibench.store.scratch import check_room
+from fimine import InputError
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    note: str = ""
+    measures: dict[str, float] = field(default_factory=dict)
+    result: dict[str, Any] = field(default_factory=dict)  # What the adapter returned.
+
+
+def choose_method() -> Method:
+    """Forking is exact, and needs Linux; FIMIBENCH_METHOD=spawn forces the portable way."""
+    asked = os.environ.get("FIMIBENCH_METHOD") or "fork"
+    if asked not in ("fork", "spawn"):
+        raise InputError(f"FIMIBENCH_METHOD is {asked!r}; it can be fork or spawn")
+    return "fork" if asked == "fork" and sys.platform == "linux" else "spawn"
+
+
+class JobRunner:
+    """Measures in a fork of a warm server or, with the method `spawn`, in a fresh process."""
+
+    def __init__(self, scratch: Path, limits: Limits, method: Method) -> None:
+        self.scratch = scratch
+        self.limits = limits
+        self.servers = ServerPool(scratch, limits, method)
+        self._method = method
+
+    def measure(self, contestant: Contestant, job: Job, limits: Limits | None = None) -> Outcome:
+        limits = limits or self.limits
+        server = self.servers.get(contestant)
+        warm_up = self.servers.warm_up(server, contestant, job)
+        if not server.load.succeeded:
+            note = f"could not be loaded: {self._explain(server.watch, server.load)}"
+            self.servers.stop(contestant.host)
+            return Outcome("crashed", note)
+        reply = self._ask(server.watch, contestant, job, warm_up, limits)
+        check_room(self.scratch)
+        start_up_s = 0.0 if contestant.argv else server.load_s + server.first_warm_up_s
+        outcome = self._judge(server.watch, reply, _measures(reply, start_up_s), limits)
+        if self._method == "spawn":
+            self.servers.stop(contestant.host)
+        return outcome
+
+    def _ask(
+        self,
+        watch: ServerProcess,
+        contestant: Contestant,
+        job: Job,
+        warm_up: dict[str, Any] | None,
+        limits: Limits,
+    ) -> Reply:
+        if contestant.argv:
+            to_stdout = "output" not in commands.placeholders(" ".join(contestant.argv))
+            stdout = job.output if to_stdout else os.devnull
+            program, argv = commands.fill(contestant, job)
+            return watch.ask(limits, False, do="execute", program=program, argv=argv, stdout=stdout)
+        request = asdict(replace(job, settings=contestant.settings))
+        if self._method == "fork":
+            # A user's function may cost as much on a tiny input as on a real one.
+            again = None if contestant.info.kind == "callable" else warm_up
+            return watch.ask(limits, False, do="call", job=request, warm_up=again)
+        baseline = watch.megabytes()
+        reply = watch.ask(limits, True, do="call", job=request, warm_up=None)
+        reply.fields["baseline_mb"] = baseline
+        return reply
+
+    def _judge(
+        self, watch: ServerProcess, reply: Reply, measures: dict[str, float], limits: Limits
+    ) -> Outcome:
+        if reply.fields.get("out_of_memory"):
+            return Outcome("memory", "could not allocate memory", measures)
+        if measures["peak_mb"] > limits.memory_mb:
+            return Outcome("memory", f"over the limit of {limits.memory_mb:g} MB", measures)
+        if reply.exceeded or measures["job_s"] > limits.time_s:
+            return Outcome("timeout", f"over the limit of {self.limits.time_s:g} s", measures)
+        if not reply.succeeded:
+            return Outcome("crashed", self._explain(watch, reply), measures)
+        return Outcome("ok", "", measures, reply.fields)
+
+    def _explain(self, watch: ServerProcess, reply: Reply) -> str:
+        status = reply.fields.get("exit", 0)
+        if reply.exceeded:
+            cause = "out of time" if reply.exceeded == "timeout" else "out of memory"
+        elif status < 0:
+            cause = f"ended by signal {-status} ({signal.strsignal(-status)})"
+        else:
+            cause = f"exit status {status}"
+        # Runs get published, so this machine's folders are left out.
+        output = re.sub(r'File "[^"]*[/\\]([^"/\\]+)"', r'File "\1"', watch.error_output())
+        return ": ".join(filter(None, [cause, output.replace(f"{self.scratch}{os.sep}", "")]))
+
+
+def _measures(reply: Reply, start_up_s: float) -> dict[str, float]:
+    fields = reply.fields
+    if "job_s" in fields:
+        job_s = fields["job_s"]
+    elif "started" in fields and "ended" in fields:
+        job_s = fields["ended"] - fields["started"]
+    else:
+        job_s = reply.seconds
+    cpu_s = fields.get("cpu_s", fields.get("tree_cpu_s", 0.0))
+    queued_s = fields.get(
+        "queued_s", fields.get("queued_at_end", 0.0) - fields.get("queued_at_start", 0.0)
+    )
+    baseline_mb = fields.get("baseline_mb", 0.0)
+    peak_mb = max(reply.sampled_mb, fields.get("mark_mb", 0.0), baseline_mb)
+    return {
+        "job_s": round(job_s, 6),
+        "process_s": round(job_s + start_up_s, 6),
+        "cpu_s": round(cpu_s, 6),
+        # A job that waits for its own threads to leave the cores has itself to blame.
+        "queued_s": round(max(0.0, min(queued_s, job_s - cpu_s)), 6),
+        "peak_mb": round(peak_mb, 2),
+        "job_mb": round(peak_mb - baseline_mb, 2),
+    }

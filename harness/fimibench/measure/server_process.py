@@ -1,0 +1,149 @@
+"""The harness's end of a server: sends it requests, and holds what they start to the limits."""
+
+import json
+import math
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import IO, Any, Literal
+
+import psutil
+
+from fimibench.contestants.base import Host
+from fimibench.contestants.types.commands import search_path
+from fimibench.measure.process_tree import ProcessTree
+from fimibench.store import Limits
+
+SAMPLE_EVERY_S = 0.01
+PATIENCE_S = 10  # for the server's answer once its job has been killed
+ERROR_LINES = 12
+ERROR_CHARACTERS = 1000
+LONGEST_MESSAGE = 2**20
+
+
+@dataclass
+class Reply:
+    """The server's messages about one request, joined, and what was seen from outside."""
+
+    fields: dict[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0
+    sampled_mb: float = 0.0
+    exceeded: Literal["timeout", "memory"] | None = None
+
+    @property
+    def succeeded(self) -> bool:
+        return not self.exceeded and "ended" in self.fields and not self.fields.get("exit")
+
+
+class ServerProcess:
+    """A running server."""
+
+    def __init__(self, interpreter: list[str], host: Host, method: str, temporary: Path) -> None:
+        self._tag = secrets.token_hex(8)
+        script = Path(__file__).with_name("server.py")
+        own = {"PATH": search_path(), "TMPDIR": str(temporary)}
+        # In a session of its own it is spared the terminal's Ctrl-C, which the harness handles.
+        self._process = subprocess.Popen(
+            [*interpreter, script, self._tag, method],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            cwd=host.folder,
+            env=os.environ | own | dict(host.variables),
+            bufsize=0,
+            start_new_session=True,
+        )
+        self._root = psutil.Process(self._process.pid)
+        self._forks = method == "fork"
+        self._tree = ProcessTree(self._root, with_root=False)
+        self._messages: SimpleQueue[dict[str, Any]] = SimpleQueue()
+        self._last_lines: deque[bytes] = deque(maxlen=ERROR_LINES)
+        threading.Thread(target=self._listen, args=[self._process.stderr], daemon=True).start()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
+
+    def megabytes(self) -> float:
+        """The size of the server itself."""
+        return float(self._root.memory_info().rss / 2**20)
+
+    def ask(self, limits: Limits, with_server: bool, **request: Any) -> Reply:
+        """Wait for the answer to a request. The work is the server's own or its descendants'."""
+        self._last_lines.clear()
+        self._tree = ProcessTree(self._root, with_root=with_server)
+        assert self._process.stdin
+        with suppress(OSError):
+            self._process.stdin.write(json.dumps(request).encode() + b"\n")
+        reply, start, give_up = Reply(), time.perf_counter(), math.inf
+        while not reply.fields.keys() & {"ended", "gone"}:
+            try:
+                message = self._messages.get(timeout=SAMPLE_EVERY_S)
+            except Empty:
+                now = time.perf_counter()
+                self._enforce(limits, reply, now - start)
+                if reply.exceeded or not self.alive:
+                    self._tree.kill()
+                    give_up = min(give_up, now + PATIENCE_S)
+                message = {"gone": True} if now > give_up else {}
+            reply.fields |= message
+            if "started" in message:
+                start = time.perf_counter()
+        reply.seconds = time.perf_counter() - start
+        if "gone" in reply.fields:
+            self.close()
+            reply.fields["exit"] = self._process.returncode
+        elif not self._forks:
+            reply.sampled_mb = max(reply.sampled_mb, self._tree.megabytes())
+        return reply
+
+    def error_output(self) -> str:
+        """The end of what was printed to standard error during the last request."""
+        text = b"".join(self._last_lines).decode(errors="replace")
+        return text.strip()[-ERROR_CHARACTERS:]
+
+    def close(self) -> None:
+        """End the server and everything that it started."""
+        ProcessTree(self._root, with_root=False).kill()
+        assert self._process.stdin
+        self._process.stdin.close()
+        if self._forks:
+            # Given a moment, it ends by itself, after any child that was born just now.
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(0.2)
+        self._tree.kill()
+        if sys.platform != "win32" and self._process.returncode is None:
+            # Its group holds the orphans that sampling has missed.
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        self._process.wait()
+
+    def _enforce(self, limits: Limits, reply: Reply, seconds: float) -> None:
+        reply.sampled_mb = max(reply.sampled_mb, self._tree.megabytes())
+        if reply.exceeded:
+            return
+        if reply.sampled_mb > limits.memory_mb:
+            reply.exceeded = "memory"
+        elif seconds > limits.time_s and "job_s" not in reply.fields:
+            reply.exceeded = "timeout"
+
+    def _listen(self, pipe: IO[bytes]) -> None:
+        tag = self._tag.encode()
+        with pipe, open(pipe.fileno(), "rb", closefd=False) as lines:
+            while line := lines.readline(LONGEST_MESSAGE):
+                if line.startswith(tag):
+                    with suppress(ValueError):  # A kill can cut a message short.
+                        self._messages.put(json.loads(line[len(tag) :]))
+                elif line.strip():
+                    self._last_lines.append(line[-ERROR_CHARACTERS:])
+        self._messages.put({"gone": True})

@@ -1,0 +1,1 @@
+"""Expands a config into the cells to measure, and prepares their input files."""

@@ -1,0 +1,135 @@
+"""The report's plots for use in one's own figures. Each takes and returns matplotlib axes.
+
+`frame` is `fimibench.load(run)`, or some of its rows. A plot along a sweep needs the rows of one
+dataset, task and machine; `along` picks the axis if several vary. With `ax=None` a new pyplot
+figure is made. The legend stands below the axes, where it covers no data.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from fimibench.analysis.frames import to_records
+from fimibench.analysis.results import summarize
+from fimibench.analysis.sweeps import Sweep, find_sweeps
+from fimibench.report.figures import sweep_plot
+from fimibench.report.figures.legend import Keys, add_legend, failure_keys, miner_keys
+from fimibench.report.figures.profile_plot import draw_profile
+from fimibench.report.figures.style import Look, font_size, width_in_points
+from fimibench.report.figures.sweep_plot import Quantity
+from fimibench.store.cell import Cell
+from fimibench.wording import MEASURES
+from fimine.errors import InputError, unknown
+
+
+def plot_time(
+    frame: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    measure: str = "job_s",
+    along: str | None = None,
+    legend: bool = True,
+) -> Axes:
+    """Plot time along a sweep, with the spread of the repeats and the failures."""
+    look = _look(frame, measure=measure)
+    return _plot_sweep(frame, ax, look, lambda _: sweep_plot.time(look), along, legend)
+
+
+def plot_memory(
+    frame: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    measure: str = "job_mb",
+    along: str | None = None,
+    legend: bool = True,
+) -> Axes:
+    """Plot memory along a sweep."""
+    look = _look(frame, memory=measure)
+    return _plot_sweep(frame, ax, look, lambda _: sweep_plot.memory(look), along, legend)
+
+
+def plot_per_result(
+    frame: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    measure: str = "job_s",
+    along: str | None = None,
+    legend: bool = True,
+) -> Axes:
+    """Plot the time per itemset or clique along a sweep. A graph's `along` may be `max_degree`."""
+    look = _look(frame, measure=measure)
+    return _plot_sweep(frame, ax, look, lambda c: sweep_plot.per_result(look, c), along, legend)
+
+
+def plot_profile(
+    frame: pd.DataFrame, ax: Axes | None = None, *, measure: str = "job_s", legend: bool = True
+) -> Axes:
+    """Plot the performance profile over all cells of the frame."""
+    look = _look(frame, measure=measure)
+    results = summarize(to_records(frame), measure)
+    ax = ax or _new_axes()
+    draw_profile(ax, results, look)
+    drawn = {line.get_label() for line in ax.get_lines()}
+    keys = miner_keys([result for result in results if result.miner in drawn], look, timed=True)
+    return _add_legend(ax, keys if legend else {})
+
+
+def _look(frame: pd.DataFrame, **measures: Any) -> Look:
+    for key, measure in measures.items():
+        valid = [name for name in MEASURES if name.endswith("_mb") == (key == "memory")]
+        if measure not in valid:
+            raise InputError(unknown("measure", measure, valid))
+    if frame.empty:
+        raise InputError("the frame has no rows to plot")
+    machines = list(frame["machine"].unique())
+    labels = list(frame["miner"].astype("category").cat.categories)
+    return Look(labels, machines={m: m for m in machines if machines[1:]}, **measures)
+
+
+def _plot_sweep(
+    frame: pd.DataFrame,
+    ax: Axes | None,
+    look: Look,
+    quantity_of: Callable[[Cell], Quantity],
+    along: str | None,
+    legend: bool,
+) -> Axes:
+    sweep = _only_sweep(frame, look, along)
+    quantity = quantity_of(sweep.first)
+    ax = ax or _new_axes()
+    sweep_plot.draw_sweep(ax, sweep, quantity, look)
+    keys = miner_keys(sweep.results, look, timed=quantity.name != "memory")
+    return _add_legend(ax, keys | failure_keys(sweep_plot.failures(sweep)) if legend else {})
+
+
+def _only_sweep(frame: pd.DataFrame, look: Look, along: str | None) -> Sweep:
+    found = find_sweeps(summarize(to_records(frame), look.measure, look.memory))
+    found += [by_degree for sweep in found if along and (by_degree := sweep.by_degree())]
+    sweeps = [sweep for sweep in found if along in (None, sweep.axis)]
+    if not sweeps:
+        raise InputError(unknown("axis", along, dict.fromkeys(sweep.axis for sweep in found)))
+    if sweeps[1:]:
+        first, second = (f"{sweep_plot.title(s, look)!r} along {s.axis}" for s in sweeps[:2])
+        raise InputError(
+            f"the frame holds {len(sweeps)} sweeps, such as {first} and {second}; "
+            "select the rows of one"
+        )
+    return sweeps[0]
+
+
+def _new_axes() -> Axes:
+    import matplotlib.pyplot as plt
+
+    return plt.figure(layout="constrained").add_subplot()
+
+
+def _add_legend(ax: Axes, keys: Keys) -> Axes:
+    if keys:
+        # The gap, in the legend's font sizes, clears the tick labels and the axis label.
+        labels = ax.xaxis.get_tightbbox() or ax.bbox
+        gap = 0.5 + 1.2 * (ax.bbox.y0 - labels.y0) / ax.figure.dpi * 72 / font_size()
+        placing = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": gap}
+        add_legend(ax, keys, width_in_points(ax), **placing)
+    return ax

@@ -1,0 +1,1 @@
+"""Measures the cells of a plan, verifies the answers and stores the rows."""

@@ -1,0 +1,166 @@
+"""Carries out a plan: prepares the data, takes the folder, and stores each measurement."""
+
+import logging
+from collections.abc import Collection
+from contextlib import AbstractContextManager, closing, nullcontext
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fimibench import store
+from fimibench.datasets import Unavailable
+from fimibench.measure.runner import JobRunner, choose_method
+from fimibench.plan.inputs import Input, prepare
+from fimibench.plan.series import Plan
+from fimibench.plan.sources import Source
+from fimibench.run.recorder import Recorder
+from fimibench.run.sweep import Workload as Workload
+from fimibench.run.sweep import example_jobs as example_jobs
+from fimibench.run.sweep import measure_unit, supports_of
+from fimibench.store import Factor, Machine, Manifest, Method, Missing, Row, Run, machine
+from fimibench.store.folder import check_free, new_folder, open_run
+from fimibench.store.scratch import scratch_folder
+from fimibench.terminal import Progress
+from fimine import InputError
+from fimine.errors import unknown
+
+if TYPE_CHECKING:
+    from fimibench.run.cluster.dispatch import Dispatcher
+
+log = logging.getLogger("fimibench")
+
+
+def run_plan(
+    plan: Plan,
+    out: Path | None,
+    data_dir: Path | None,
+    redo: Collection[str],
+    progress: Progress,
+    scheduler: str | None = None,
+) -> Run | None:
+    """Measure what the folder lacks, and return all that it holds; None if nothing can be run."""
+    labels = [info.label for info in plan.contestants]
+    for label in set(redo) - set(labels):
+        raise InputError(f"--redo: {unknown('miner', label, labels)}")
+    if out:
+        check_free(out)
+    method = choose_method()
+    with (
+        scratch_folder() as scratch,
+        nullcontext() if scheduler is None else _connect(scheduler, plan, progress) as cluster,
+    ):
+        inputs, missing = prepare_inputs(plan, scratch, data_dir, progress)
+        work = [
+            (series, inputs[series.source]) for series in plan.series if series.source in inputs
+        ]
+        if not work:
+            return None
+        manifest = manifest_of(plan, work, missing, method)
+        if cluster:
+            manifest = cluster.workers.as_measured(manifest)
+            with _take(out, manifest, redo, cluster.workers.machines) as run:
+                cluster.measure(_recorder(work, run, progress))
+        else:
+            runner = JobRunner(scratch, plan.limits, method)
+            with _take(out, manifest, redo) as run, closing(runner.servers):
+                _measure_here(work, run, runner, progress)
+        return run
+
+
+def prepare_inputs(
+    plan: Plan, scratch: Path, data_dir: Path | None, progress: Progress
+) -> tuple[dict[Source, Input], list[Missing]]:
+    inputs: dict[Source, Input] = {}
+    missing: dict[str, Missing] = {}
+    for number, source in enumerate(dict.fromkeys(series.source for series in plan.series)):
+        if source.name in missing:
+            continue
+        progress.say(f"Preparing {source}")
+        with source.origin.blamed():
+            try:
+                inputs[source] = prepare(source, scratch / f"input-{number}", data_dir)
+            except Unavailable as error:
+                if not source.origin.document.preset:
+                    raise
+                log.warning("%s", error)
+                missing[source.name] = Missing(what="dataset", name=source.name, reason=str(error))
+    return inputs, list(missing.values())
+
+
+def manifest_of(plan: Plan, work: Workload, missing: list[Missing], method: Method) -> Manifest:
+    config = plan.config
+    datasets = {store.dataset_key(data.info.name, data.info.params): data.info for _, data in work}
+    factors = [
+        Factor(
+            dataset=data.info.name,
+            params=data.info.params,
+            task=series.task,
+            support=supports_of(series, data)[0],
+            output=series.output,
+            baseline=series.baseline,
+            factor=series.factor,
+        )
+        for series, data in work
+        if series.baseline and series.factor
+    ]
+    return Manifest(
+        format_version=store.FORMAT_VERSION,
+        name=str(config.name),
+        started=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        machine=machine.this_machine(),
+        caches=machine.cache_sizes(),
+        method=method,
+        versions=machine.versions(),
+        commit=machine.commit_of(config.origin.document.folder),
+        limits=plan.limits,
+        baseline=config.baseline,
+        report=config.report,
+        datasets=list(datasets.values()),
+        contestants=plan.contestants,
+        factors=factors,
+        missing=[*missing, *plan.missing_peers],
+        config=config.model_dump(mode="json", exclude_defaults=True, exclude={"extends"}),
+    )
+
+
+def _take(
+    folder: Path | None, manifest: Manifest, redo: Collection[str], others: Collection[Machine] = ()
+) -> AbstractContextManager[Run]:
+    return open_run(folder or new_folder(manifest.name), manifest, redo, others)
+
+
+def _recorder(work: Workload, run: Run, progress: Progress) -> Recorder:
+    if run.rows:
+        progress.say(f"Going on from the {len(run.rows):,} measurements in {run.folder}")
+    else:
+        progress.say(f"Storing the run in {run.folder}")
+    return Recorder(work, run, progress)
+
+
+def _measure_here(work: Workload, run: Run, runner: JobRunner, progress: Progress) -> None:
+    recorder, here = _recorder(work, run, progress), machine.this_machine()
+    for unit in recorder.unfinished:
+        if unit.machine not in (None, here):
+            raise InputError(
+                f"cannot go on with {unit} here: it was begun on another machine ({unit.machine})"
+            )
+    if recorder.unfinished:
+        progress.say("Warming up; a miner is compiled at its first use")
+    left = [part for unit in recorder.unfinished for part in unit.work]
+    runner.servers.prepare(example_jobs(left, runner.scratch))
+    recorder.start()
+    for unit in recorder.unfinished:
+        for line in measure_unit(unit.work, runner, unit.lines):
+            if isinstance(line, Row) and here != run.manifest.machine:
+                line.machine = here
+            recorder.add(unit, line)
+        recorder.finish(unit)
+
+
+def _connect(address: str, plan: Plan, progress: Progress) -> "AbstractContextManager[Dispatcher]":
+    if not find_spec("distributed"):
+        raise InputError("--scheduler needs Dask; install it with the extra 'cluster'")
+    from fimibench.run.cluster.dispatch import connect
+
+    return connect(address, plan, progress)

@@ -1,0 +1,137 @@
+"""Fuzz the readers with bounds checks on, and compare them with a plain reading.
+
+    python tests/fuzz/fuzz_readers.py FOLDER CASES [FIRST_SEED]
+
+FOLDER keeps the compiled code, and the file of the last case, which after a crash is its cause.
+"""
+
+import faulthandler
+import gzip
+import hashlib
+import io
+import logging
+import os
+import random
+import re
+import sys
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+import made_files
+import plain_readers
+
+PATIENCE_S = 300  # for one case, which may have to compile
+GRAPHS = {"edges": "edges", "csv_edges": "edges", "dimacs": "dimacs", "metis": "metis"}
+GRAPHS |= {"binary_dimacs": "dimacs-binary", "matrix_market": "mtx"}
+TABLES = {"baskets": "basket", "long": "long"}
+FORMATS = ["fimi", "answers", *GRAPHS, *TABLES]
+# Damage after which a reader has to choose a dialect or an encoding, as the plain one cannot.
+OTHER_DIALECT = {
+    "edges": rb'[\t,;"]|\A(?!1 +1\s)',
+    "csv_edges": rb"",
+    "baskets": rb"[^ -~\r\n]",
+    "long": rb"[^ -~\r\n]",
+}
+
+
+def read(form, path, rng):
+    """Read a file with the real reader, into what the plain one gives."""
+    import fimine
+    from fimine.readers.text.fimi import read_fimi
+    from fimine.readers.text.streams import open_bytes
+    from fimine.sinks.answers import digest_of
+
+    if form == "answers":
+        with open_bytes(path) as stream:
+            digest = digest_of(stream)
+        return digest.count, digest.value
+    if form in GRAPHS:
+        graph = fimine.read_graph(path, format=GRAPHS[form])
+        graph.names.string_table.tobytes()
+        names = [str(name) for name in graph.names]
+        return sorted(names), {frozenset(names[end] for end in edge) for edge in graph.edges()}
+    if form == "fimi":
+        data = read_fimi(path, n_threads=rng.randint(1, 3))
+    else:
+        data = fimine.read_transactions(path, layout=TABLES[form], header=False, separator=",")
+    rows = [data.items[start:end] for start, end in zip(data.offsets, data.offsets[1:])]  # noqa: B905
+    assert all(len(set(row)) == len(row) for row in rows)
+    return sorted(sorted(str(data.names[item]) for item in row) for row in rows)
+
+
+def read_plainly(form, data):
+    from fimine.sinks.answers import digest_of
+
+    found = getattr(plain_readers, form)(data)
+    if form == "answers":
+        tidy = b"".join(b" %s (%d)\n" % (b" ".join(items[::-1]), n) for items, n in found[::-1])
+        return len(found), digest_of(io.BytesIO(tidy)).value
+    return found if form in GRAPHS else sorted(map(sorted, found))
+
+
+def try_case(seed, path):
+    import fences
+
+    import fimine
+    from fimine.readers.text import streams as files
+
+    rng, form = random.Random(seed), FORMATS[seed % len(FORMATS)]
+    data, is_sound = getattr(made_files, form)(rng), rng.random() < 0.25
+    data = data if is_sound else made_files.damaged(rng, data)
+    path.write_bytes(gzip.compress(data) if rng.random() < 0.1 else data)
+    fences.numpy.at_end, files.PIECE = rng.random() < 0.7, rng.choice([64, 100, 1000])
+    fences.numpy.taken.clear()
+    try:
+        found = read(form, path, rng)
+    except fimine.InputError:
+        assert not is_sound, "a sound file was refused"
+        verdict = "refused"
+    else:
+        verdict = "read"
+        if is_sound or not re.search(OTHER_DIALECT.get(form, rb"(?!)"), data):
+            assert found == read_plainly(form, data), "misread"
+            verdict = "compared"
+
+    # Any file may reach any reader, and be damaged in its packing too.
+    if rng.random() < 0.1:
+        path.write_bytes(made_files.damaged(rng, gzip.compress(data, mtime=0)))
+    with suppress(fimine.InputError):
+        layout = rng.choice(["graph", "graph", None, None, "long", "onehot", "table"])
+        fimine.read_graph(path) if layout == "graph" else fimine.read_transactions(
+            path, layout=layout
+        )
+    return verdict
+
+
+def set_up(folder):
+    fences_code = Path(__file__).with_name("fences.py").read_bytes()
+    os.environ["FIMINE_CACHE_DIR"] = str(folder / hashlib.sha256(fences_code).hexdigest()[:16])
+    os.environ["NUMBA_BOUNDSCHECK"] = "1"
+    import fences
+
+    from fimine.readers.graphs import pairs
+
+    fences.put_up()
+    pairs.MOST_DECLARED = 10_000  # Damage to a header must not make a case slow.
+    logging.disable()
+    faulthandler.enable()
+
+
+def main(folder, n_cases, first_seed=0):
+    folder.mkdir(parents=True, exist_ok=True)
+    set_up(folder)
+    verdicts = Counter()
+    for seed in range(first_seed, first_seed + n_cases):
+        faulthandler.dump_traceback_later(PATIENCE_S, exit=True)
+        try:
+            verdicts[try_case(seed, folder / "case")] += 1
+        except Exception as error:
+            verdicts["failed"] += 1
+            print(f"seed {seed}, {FORMATS[seed % len(FORMATS)]}: {error!r:.300}")
+    print(*(f"{count} {verdict}" for verdict, count in sorted(verdicts.items())), sep=", ")
+    return 1 if verdicts["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]), *map(int, sys.argv[2:])))

@@ -1,0 +1,194 @@
+import platform
+from dataclasses import replace
+
+import psutil
+import pytest
+
+from fimibench.config.loading import load_config, presets
+from fimibench.contestants.types import peers
+from fimibench.plan.series import make_plan
+from fimibench.run.sweep import supports_of
+from fimine import InputError
+
+DATA = "datasets: [{path: lecture.dat, supports: [3]}]\n"
+
+
+def plan_of(lab, text):
+    return make_plan(load_config(str(lab.write("c.yaml", text))))
+
+
+def labels(series):
+    return [contestant.label for contestant in series.contestants]
+
+
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        (DATA + "repeat: 2", ["c.yaml, line 2", "'repeat'", "did you mean 'repeats'"]),
+        (DATA + "miners: [lcm]\nminers: [lcm]", ["line 3", "'miners'", "line 2"]),
+        (DATA + "miners:\n- lcm\n- lmc", ["line 4", "did you mean 'lcm'"]),
+        (DATA + "miners: [lcm, lcm]", ["listed twice"]),
+        (DATA + "miners: [{miner: lcm, options: {redcue: false}}]", ["did you mean 'reduce'"]),
+        (DATA + "miners: [{miner: lcm, option: {}}]", ["did you mean 'options'"]),
+        (DATA + "miners: [{label: m, command: './m {inptu}'}]", ["'inptu'", "mean 'input'"]),
+        (DATA + "miners: [{label: m, command: './m {input}'}]", ["./m is not an executable"]),
+        (DATA + "miners: [{label: m, command: 'cat {input} > x'}]", ["without a shell"]),
+        (DATA + "miners: [{command: 'cat {input}'}]", ["needs a 'label'"]),
+        (DATA + "miners: [{callable: 'nowhere:mine'}]", ["no module 'nowhere'"]),
+        (DATA + "miners: [{callable: toy_miner.mine}]", ["package.module:function"]),
+        (DATA + "miners: [{miner: lcm, interface: iter}]", ["did you mean 'iterate'"]),
+        (DATA + "miners: [{miner: lcm5, interface: digest}]", ["has no interface 'digest'"]),
+        (DATA + "tasks: [close]", ["tasks", "did you mean 'closed'"]),
+        (DATA + "output: null-device", ["output", "discard"]),
+        (DATA + "repeats: 0", ["repeats", "greater than 0"]),
+        (DATA + "limits: {time: soon}", ["limits.time", "'soon'"]),
+        (DATA + "limits: {memory: 4000}", ["limits.memory", "500MB"]),
+        (DATA + "limits: {timeout: 1s}", ["did you mean 'time'"]),
+        (DATA + "baseline: lcm6", ["baseline", "did you mean 'lcm'"]),
+        (DATA + "report: {mesure: cpu_s}", ["report.mesure", "did you mean 'measure'"]),
+        (DATA + "extends: c.yaml", ["leads back"]),
+        (DATA + "extends: yardstik", ["did you mean 'yardstick'"]),
+        (DATA + "repeats: 1000000000", ["more than 1,000,000 measurements"]),
+        (DATA + "name: !!python/object/apply:os.getcwd []", ["line 2", "not valid YAML"]),
+        ("datasets: [{name: chese, supports: [3]}]", ["did you mean 'chess'"]),
+        ("datasets: [chess]", ["needs 'supports'"]),
+        ("datasets: [{name: chess, support: [3]}]", ["did you mean 'supports'"]),
+        ("datasets: [{name: chess, supports: [3, 1.5]}]", ["datasets.supports", "'1.5'"]),
+        ("datasets: [{name: chess, supports: [0]}]", ["'0'"]),
+        ("datasets: [{name: chess, supports: [3], rows: [0.5]}]", ["25%"]),
+        ("datasets: [{name: chess, supports: [3, 4], factor: 2}]", ["one dataset, task and"]),
+        ("datasets: [{name: chess, supports: [3], factor: 2}]", ["needs a 'baseline'"]),
+        ("datasets: [{name: keller4, supports: [3]}]", ["a graph has no supports"]),
+        ("datasets: [{name: keller4, tasks: [closed]}]", ["'closed'"]),
+        ("datasets: [{path: absent.dat, supports: [3]}]", ["no file", "absent.dat"]),
+        ("datasets: [{generate: gnp, n: 10, pp: 0.5}]", ["did you mean 'p'"]),
+        ("datasets: [{generate: gnp, n: [10, -1], p: 0.5}]", ["parameter n"]),
+        ("miners: [lcm]", ["no 'datasets'"]),
+        ("datasets: [", ["not valid YAML"]),
+        ("", ["not a config"]),
+    ],
+)
+def test_a_fault_is_named_before_anything_runs(lab, text, told):
+    with pytest.raises(InputError) as error:
+        plan_of(lab, text)
+    assert "c.yaml" in str(error.value)
+    for words in told:
+        assert words in str(error.value)
+
+
+ALIASES = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12))
+SWEEP = list(range(1, 1001))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ALIASES,
+        "a: &a [*a]",
+        "a: " + "[" * 5000,
+        "#" * 300_000,
+        f"datasets: [{{generate: ring, n: {SWEEP}, seed: {SWEEP}, distance: {SWEEP}}}]",
+    ],
+    ids=["aliases", "cycle", "nesting", "size", "sweeps"],
+)
+def test_a_config_past_the_limits_is_refused(lab, text):
+    with pytest.raises(InputError, match=r"too large|deeper than|more than"):
+        plan_of(lab, text)
+
+
+def test_numbers_mean_what_they_look_like(lab):
+    lab.write("many.dat", "1\n" * 2500)
+    plan = plan_of(lab, "datasets: [{path: many.dat, supports: [1e-3, 010, 1, 1.0, 7%, 0.07]}]")
+    assert supports_of(plan.series[0], lab.inputs(plan)[0]) == [2500, 175, 10, 3, 1]
+
+
+def test_limits_have_units_and_safe_defaults(lab):
+    limits = plan_of(lab, DATA + "limits: {time: 1.5 min, memory: 4GB}").limits
+    assert (limits.time_s, limits.memory_mb) == (90, 4096)
+    defaults = plan_of(lab, DATA).limits
+    assert defaults.time_s == 300
+    assert 0 < defaults.memory_mb < psutil.virtual_memory().total / 2**20
+
+
+def test_an_entry_overrides_tasks_miners_and_output(lab):
+    plan = plan_of(
+        lab,
+        """
+        tasks: [all, closed]
+        miners: [lcm, {miner: lcm, label: slow, options: {reduce: false}, tasks: [closed]}]
+        datasets:
+          - {name: chess, supports: 50%}
+          - {name: retail, supports: 9, tasks: closed, miners: slow, output: count}
+        """,
+    )
+    assert [(s.source.name, s.task, s.output, labels(s)) for s in plan.series] == [
+        ("chess", "all", "discard", ["lcm"]),
+        ("chess", "closed", "discard", ["lcm", "slow"]),
+        ("retail", "closed", "count", ["slow"]),
+    ]
+
+
+def test_each_kind_of_data_gets_its_own_miners_and_tasks(lab):
+    plan = plan_of(
+        lab,
+        """
+        tasks: [closed]
+        miners: [lcm, degeneracy, {label: c, command: "cat {input} {support}"}]
+        datasets: [{name: chess, supports: 9}, {generate: gnp, n: [10, 20], p: 0.5}]
+        """,
+    )
+    assert [(s.source.swept, s.task, labels(s)) for s in plan.series] == [
+        ({}, "closed", ["lcm", "c"]),
+        ({"n": 10}, "maximal", ["degeneracy"]),
+        ({"n": 20}, "maximal", ["degeneracy"]),
+    ]
+    assert "(generated)" in plan.series[1].source.name
+
+
+def test_extending_adds_miners_everywhere_and_keeps_paths_with_their_file(lab):
+    lab.write(
+        "base.yaml",
+        """
+        miners: [lcm]
+        repeats: 5
+        limits: {time: 7s, memory: 1GB}
+        datasets:
+          - {path: lecture.dat, supports: 3}
+          - {path: lecture.dat, supports: 2, miners: [{miner: lcm, label: other}]}
+        """,
+    )
+    (lab.folder / "sub").mkdir()
+    text = "extends: ../base.yaml\nminers: [{label: own, command: cat}]\nlimits: {time: 2s}"
+    plan = make_plan(load_config(str(lab.write("sub/own.yaml", text))))
+    assert [labels(series) for series in plan.series] == [["lcm", "own"], ["other", "own"]]
+    assert (plan.config.name, plan.config.repeats) == ("own", 5)
+    assert (plan.limits.time_s, plan.limits.memory_mb) == (2, 1024)
+
+
+def test_two_files_cannot_share_a_name(lab):
+    lab.write("lecture.txt", "1\n")
+    with pytest.raises(InputError, match="two different datasets are called 'lecture'"):
+        lab.plan(datasets=[{"path": f"lecture.{end}", "supports": 1} for end in ("dat", "txt")])
+
+
+def test_only_a_preset_does_without_a_peer(lab, monkeypatch):
+    monkeypatch.setitem(peers.PEERS, "lcm5", replace(peers.PEERS["lcm5"], package="not-there"))
+    plan = plan_of(lab, "extends: yardstick")
+    assert "lcm5" in [missing.name for missing in plan.missing_peers]
+    assert labels(plan.series[0]) == ["lcm"]
+    with pytest.raises(InputError, match="extra 'peers'"):
+        plan_of(lab, DATA + "miners: [lcm5]")
+
+
+@pytest.mark.parametrize("name", presets())
+def test_each_preset_makes_a_plan(name):
+    assert make_plan(load_config(name)).series
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the processors are x86's")
+def test_a_miner_for_an_older_processor_has_its_own_compiler_target(lab):
+    plan = lab.plan(miners=["lcm", {"miner": "lcm", "processor": "avx2"}])
+    usual, older = plan.series[0].contestants
+    assert (older.label, usual.host.variables) == ("lcm avx2", ())
+    assert dict(older.host.variables)["NUMBA_CPU_NAME"] == "haswell"
+    assert older.info.sha256 != usual.info.sha256

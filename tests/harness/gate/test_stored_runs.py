@@ -1,0 +1,162 @@
+"""`compare` and `history` on run folders with made-up measurements."""
+
+import json
+import random
+from xml.etree import ElementTree
+
+import pytest
+from report.made_runs import MACHINE, rows, write_run
+
+from fimibench.gate.history import read_history
+from fimibench.gate.steps import find_changes
+from fimibench.store import WorkRow
+
+OTHER_MACHINE = MACHINE | {"cpu": "Another CPU"}
+
+
+def timed(seconds, miner="m", **fields):
+    return rows(miner, [0.99 * seconds, seconds, 1.01 * seconds], **fields)
+
+
+def work(nodes):
+    cell = {"dataset": "toy", "task": "all", "miner": "m", "support": 10, "params": {}}
+    return [WorkRow(**cell, nodes=[1, nodes], cells=[5, 5])]
+
+
+@pytest.fixture
+def compare(call, tmp_path):
+    def judged(old, new, *words, **manifest):
+        base, head = write_run(tmp_path / "old", old), write_run(tmp_path / "new", new, **manifest)
+        return call("compare", base, head, *words)
+
+    return judged
+
+
+@pytest.mark.parametrize(
+    ("new", "status", "words"),
+    [
+        (timed(1), 0, "not interleaved"),
+        (timed(1.12), 0, "1 ok"),
+        (timed(1.3), 1, "slower"),
+        (timed(0.5), 0, "faster"),
+        (rows("m", [0.7, 1.3, 2.4]), 0, "undecided (sees time +"),
+        (timed(1, job_mb=8), 1, "more memory"),
+        (timed(1) + work(101), 1, "more work"),
+        (timed(1) + work(99), 0, "less work"),
+        (rows("m", "crashed"), 1, "crashed"),
+        (rows("m", [1, "timeout"]), 1, "time-out"),
+        (rows("m", "wrong"), 3, "changed answer"),
+        (timed(1, count=99), 3, "99 results; it had 100"),
+        (timed(1, digest="b"), 3, "other ones"),
+        (timed(1, support=9), 4, "only in the base"),
+        (timed(1) + timed(1, "extra"), 0, "only in the head"),
+        (timed(1) + rows("extra", "crashed"), 1, "only in the head; crashed"),
+        ([], 4, "Nothing to compare"),
+    ],
+)
+def test_each_change_has_its_status_and_words(compare, new, status, words):
+    result = compare(timed(1, digest="a") + work(100), new)
+    assert result.exit_code == status
+    assert words in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("new", "status"),
+    [(timed(9), 0), (timed(9) + work(101), 1), (timed(9, count=1), 3), (rows("m", "timeout"), 4)],
+)
+def test_across_machines_only_answers_and_counters_are_judged(compare, new, status):
+    result = compare(timed(1) + work(100), new, machine=OTHER_MACHINE)
+    assert result.exit_code == status
+    assert "different machines" in result.stdout and "slower" not in result.stdout
+
+
+@pytest.mark.parametrize(("threads", "status"), [(1, 0), (2, 1)])
+def test_waiting_for_a_core_is_forgiven_on_one_thread(compare, threads, status):
+    result = compare(timed(1, threads=threads), timed(2, threads=threads, queued_s=1))
+    assert result.exit_code == status
+
+
+def test_a_cell_whose_data_differs_is_not_judged(compare):
+    result = compare(timed(1), timed(9, count=1), data={"toy": {"sha256": "other"}})
+    assert result.exit_code == 4
+    assert "the data differs" in result.stdout
+
+
+def test_the_outputs_put_the_worst_first_and_keep_a_label_text(compare, tmp_path):
+    label = "<b>a|b</b> [red]\x1b"
+    files = {form: tmp_path / form for form in ("markdown", "json", "benchmark-json")}
+    old = timed(1) + timed(1, label) + rows("once", 1.0) + work(100)
+    new = timed(1) + timed(2, label) + rows("once", 1.0) + work(100)
+    result = compare(old, new, *(f"--{form}={path}" for form, path in files.items()))
+    assert "<b>a|b</b> [red] " in result.stdout.splitlines()[2]
+    assert r"| slower | &lt;b&gt;a\|b&lt;/b&gt; \[red\]" in files["markdown"].read_text()
+    worst, once, _ = json.loads(files["json"].read_text())["cells"]
+    assert worst["time"]["low"] < worst["time"]["ratio"] == pytest.approx(2)
+    assert once["time"]["high"] is None
+    entries = json.loads(files["benchmark-json"].read_text())
+    assert {"name": "m: toy, all, support 10 (nodes)", "unit": "nodes", "value": 101} in entries
+    assert (entries[0]["unit"], entries[0]["value"]) == ("s", 2)
+
+
+def test_markdown_without_rows_has_no_table(compare):
+    result = compare(timed(1), timed(1), "--markdown=-", machine=OTHER_MACHINE)
+    assert result.stdout.startswith("**Passed") and "|" not in result.stdout
+
+
+def noisy(levels, seed, spread=0.02):
+    chance = random.Random(seed)
+    return [level * chance.gauss(1, spread) for level in levels]
+
+
+@pytest.mark.parametrize(
+    ("levels", "changes"),
+    [
+        ([1] * 40, []),
+        ([1] * 20 + [1.6] + [1] * 20, []),
+        ([1] * 20 + [1.2] * 10 + [0.9] * 10, [("step", 19, 20), ("step", 29, 30)]),
+        ([1] * 20 + [1.5], [("step", 19, 20)]),
+        ([1, 1, 2], [("step", 1, 2)]),
+        ([1.005**n for n in range(50)], [("creep", 0, 49)]),
+    ],
+)
+def test_steps_and_creep_are_told_from_noise(levels, changes):
+    found = [find_changes(noisy(levels, seed), 1.05) for seed in range(10)]
+    assert sum([(c.kind, c.before, c.after) for c in one] == changes for one in found) >= 8
+
+
+def test_a_history_has_a_line_for_each_machine_and_names_the_range(call, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for day in range(1, 9):
+        stamp = {"commit": f"c{day}", "started": f"2027-01-0{day}T00:00:00Z"}
+        write_run(tmp_path / f"{9 - day}", timed(1 if day < 5 else 2, "$<m>$"), **stamp)
+        write_run(tmp_path / "b" / f"{day}", timed(3, "$<m>$"), machine=OTHER_MACHINE, **stamp)
+    write_run(tmp_path / "loose", timed(1))
+    (tmp_path / "manifest.json").write_text("[]")
+    result = call("history", tmp_path)
+    assert "c4..c5" in result.stdout and "1 change in 1 cell over 8 commits" in result.stdout
+    assert result.stderr.count("left out") == 2
+    texts = set(ElementTree.parse(tmp_path / "history" / "history-1.svg").getroot().itertext())
+    assert {"$<m>$: toy, all, support 10", "step ×2.00", "Another CPU, 2 cores, Linux"} <= texts
+
+
+def test_checks_against_one_pin_make_one_line_whatever_the_machine(tmp_path):
+    for day in range(1, 7):
+        speed, machine = (1, MACHINE) if day % 2 else (3, OTHER_MACHINE)
+        shared = {"machine": machine, "started": f"2027-01-0{day}T00:00:00Z"}
+        head = timed(speed * (1.2 if day > 3 else 1))
+        write_run(tmp_path / f"{day}", head, commit=f"c{day}", base_commit="c0", **shared)
+        write_run(tmp_path / f"{day}" / "base", timed(speed), commit="c0", **shared)
+    (line,) = [line for line in read_history(tmp_path, 0.05).lines if line.measure == "time"]
+    assert line.values == pytest.approx([1] * 4 + [1.2] * 3)
+    assert [line.commits[change.after] for change in line.changes] == ["c4"]
+
+
+def test_a_history_names_the_commits_that_broke_a_cell(call, tmp_path):
+    for day, found in enumerate([timed(1), timed(1), rows("m", "crashed"), rows("m", "crashed")]):
+        write_run(tmp_path / f"{day}", found, commit=f"c{day}", started=f"2027-01-1{day}T00:00:00Z")
+    printed = " ".join(call("history", tmp_path).stdout.split())
+    assert "crashed c1..c2 m: toy" in printed and "1 change in 1 cell" in printed
+
+
+def test_a_history_of_nothing_is_status_4(call, tmp_path):
+    assert call("history", tmp_path).exit_code == 4

@@ -1,0 +1,212 @@
+import base64
+import csv
+import os
+import re
+import shutil
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from click.testing import CliRunner
+
+from fimibench.cli import main
+from fimibench.report import render
+from fimibench.store import WorkRow
+from made_runs import rows, write_run
+
+MARKUP, FORMULA, PATH = "<b>&_%$", "=1+1", "../a|b $x$"
+
+
+def report(*arguments):
+    return CliRunner().invoke(main, ["report", *map(str, arguments)])
+
+
+def table(folder, name):
+    with (folder / "tables" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def texts_in(svg):
+    return {"".join(text.itertext()) for text in ElementTree.fromstring(svg).findall(".//{*}text")}
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    """The report of a run that has something for every section."""
+    groups = [
+        rows(miner, [seconds * step, 1.5 * seconds * step], "chess", task, support)
+        for miner, seconds in (("lcm03", 10), ("eclat", 9), (MARKUP, 2), (FORMULA, 1))
+        for task in ("all", "closed")
+        for step, support in ((1, 900), (2, 300))
+    ]
+    cell = {"dataset": "chess", "task": "all", "miner": "eclat", "support": 300, "params": {}}
+    run = write_run(
+        tmp_path_factory.mktemp("runs") / "whole",
+        *groups,
+        rows("eclat", "wrong", PATH, "maximal", note="lacks <i>1 2</i> (5)"),
+        [WorkRow(**cell, nodes=[1, 20, 0], cells=[9000, 400, 0])],
+        data={"chess": {"catalog": "chess", "family": "dense structured"}},
+        who={FORMULA: {"kind": "command", "miner": None}},
+        caches={"L1": 32768},
+        baseline="eclat",
+        factors=[{**cell, "baseline": "eclat", "factor": 3}],
+        missing=[{"what": "dataset", "name": "pumsb", "reason": "not here"}],
+        report={"extras": ["fimi04"]},
+    )
+    return render([run], run / "report").parent
+
+
+@pytest.fixture
+def small(tmp_path):
+    return write_run(tmp_path / "small", rows("good", [1, 2]), rows("late", "timeout"))
+
+
+def test_the_page_is_one_file_whose_contents_all_lead_somewhere(whole):
+    page = (whole / "report.html").read_text("utf-8")
+    links = re.findall(r'(?:href|src)="([^"]*)"', page)
+    assert all(link.startswith(("#", "data:")) for link in links)
+    assert all(page.count(f'id="{link[1:]}"') == 1 for link in links if link.startswith("#"))
+    embedded = {base64.b64decode(link.split(",")[1]) for link in links if "svg" in link[:20]}
+    assert embedded == set(contents(whole / "figures").values())
+
+
+def test_there_are_single_plots_grids_profiles_and_work(whole):
+    names = {path.stem for path in (whole / "figures").iterdir()}
+    assert names >= {
+        "chess-closed-itemsets-time-by-support",
+        "chess-closed-itemsets-memory-by-support",
+        "dense-structured-time",
+        "profile-all-itemsets",
+    }
+    work = whole / "figures" / "chess-all-itemsets-support-300-work-by-depth.svg"
+    assert texts_in(work.read_bytes()) >= {"nodes visited", "cells per node", " L1 32 kB"}
+
+
+def test_the_tables_hold_the_comparisons(whole):
+    low = [row for row in table(whole, "ranking-all-itemsets") if row["support"] == "low"]
+    assert [row["miner"] for row in low] == [f"'{FORMULA}", MARKUP, "eclat", "lcm03"]
+    assert table(whole, "ranking-maximal-itemsets")[0]["rank"] == "not ranked"
+    assert [row["speed-up"] for row in table(whole, "speedups")[:3]] == ["0.9", "4.5", "9"]
+    assert [row["over best"] for row in table(whole, "leads")] == ["0.3", "1.5", "3"]
+    assert table(whole, "absent") == [{"name": "pumsb", "what": "dataset", "why": "not here"}]
+    assert "noisy" in table(whole, "warnings")[0]["warning"]
+
+
+def test_the_sources_stand_beside_today(whole):
+    mapped = {
+        row["in the lecture"]: row["here"] for row in table(whole, "the-contestants-of-fimi-04")
+    }
+    assert (mapped["eclat-borgelt"], mapped["afopt"][:6]) == ("eclat (fimine)", "absent")
+    chess = [row for row in table(whole, "paper-table-1") if row["dataset"] == "chess"]
+    assert [(row["source"], row["supports"]) for row in chess] == [
+        ("paper", "90%–20%"),
+        ("today", "90%–30%"),
+    ]
+    judged = [row for row in table(whole, "paper-table-3") if row["today"] != "not run"]
+    assert [(row["paper"], row["today"], row["differs"]) for row in judged] == [
+        ("ours", "others", "yes"),
+        ("others", "others", "no"),
+    ]
+
+
+def test_labels_stay_text_everywhere(whole):
+    page = (whole / "report.html").read_text("utf-8")
+    assert "&lt;b&gt;&amp;_%$" in page
+    assert "<b>" not in page and "<i>" not in page
+    assert r"\textless{}b\textgreater{}\&\_\%\$" in (whole / "tables/times.tex").read_text("utf-8")
+    markdown = (whole / "tables/times.md").read_text("utf-8")
+    assert r"&lt;b&gt;&amp;\_%\$" in markdown and r"../a\|b \$x\$" in markdown
+    assert list(table(whole, "times")[0])[-2:] == [MARKUP, f"'{FORMULA}"]
+    plot = whole / "figures" / "chess-all-itemsets-memory-by-support.svg"
+    assert texts_in(plot.read_bytes()) >= {f"{MARKUP} (fimine)", FORMULA}
+    assert all(re.fullmatch(r"[a-z0-9.-]+", path.name) for path in whole.rglob("*"))
+
+
+def test_a_browser_shows_the_figures_and_sorts_the_tables(whole, tmp_path):
+    browser = next(filter(shutil.which, ["chromium", "chromium-browser", "google-chrome"]), None)
+    if browser is None:
+        pytest.skip("no Chromium is installed")
+    probe = """<script>addEventListener("load", () => {
+      const table = document.querySelector("#results table");
+      const heading = [...table.querySelectorAll("th")].find(th => th.textContent == "job_s");
+      const rows = table.tBodies[0].rows;
+      const column = () => [...rows].map(row => row.cells[heading.cellIndex].textContent);
+      const shown = [...document.images].every(image => image.naturalWidth > 0);
+      heading.click(); const up = column(); heading.click(); const down = column();
+      document.body.textContent = ["shown", shown, up[0], up.at(-2), down[0], down.at(-1), "end"];
+    })</script>"""
+    page = tmp_path / "alone.html"
+    page.write_text((whole / "report.html").read_text("utf-8") + probe, "utf-8")
+    offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    flags = ["--headless", "--no-sandbox", f"--user-data-dir={tmp_path / 'profile'}", *offline]
+    command = [browser, *flags, "--dump-dom", page.as_uri()]
+    shown = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120).stdout
+    assert "shown,true,1.25,25.0,25.0,,end" in shown
+
+
+def test_each_rendering_has_the_same_bytes(small, tmp_path):
+    render([small], tmp_path / "here", formats=["svg", "pdf", "png"])
+    moved = shutil.copytree(small, tmp_path / "moved")
+    (tmp_path / "matplotlibrc").write_text("font.size: 30\naxes.facecolor: red\n")
+    formats = ["--format=svg", "--format=pdf", "--format=png"]
+    command = [sys.executable, "-c", "from fimibench.cli import main; main()", "report", moved]
+    environment = os.environ | {"PYTHONHASHSEED": "7"}
+    subprocess.run([*command, *formats], cwd=tmp_path, env=environment, check=True)
+    assert contents(moved / "report") == contents(tmp_path / "here")
+    pdf = (moved / "report/figures/profile-all-itemsets.pdf").read_bytes()
+    assert b"/FontFile2" in pdf and b"/Type3" not in pdf
+
+
+def test_one_support_and_a_miner_that_always_times_out(small):
+    result = report(small)
+    assert (result.exit_code, result.stdout) == (0, f"{small / 'report' / 'report.html'}\n")
+    plot = (small / "report/figures/all-itemsets-time-by-dataset.svg").read_bytes()
+    assert b'id="timeout"' in plot
+    assert table(small / "report", "times")[0]["late"] == "time-out"
+
+
+@pytest.mark.parametrize("groups", [[], [rows("a", "crashed")], [rows("a", 0, count=0, job_mb=0)]])
+def test_a_run_with_nothing_to_show_renders(tmp_path, groups):
+    run = write_run(tmp_path / "run", *groups, report={"extras": ["per_result", "fimi04"]})
+    assert "Some CPU" in render([run], tmp_path / "out").read_text("utf-8")
+
+
+def test_a_torn_line_is_named_and_the_rest_is_used(small):
+    with (small / "measurements.jsonl").open("a") as file:
+        file.write('{"data')
+    assert "line 4" in report(small).stderr
+    assert table(small / "report", "times")[0]["good"] == "1.5"
+
+
+def test_flags_override_the_stored_settings_and_no_stale_file_is_left(small):
+    report(small)
+    (small / "report/figures/mine.svg").touch()
+    assert report(small, "--miner=good", "--measure=process_s", "--format=png").exit_code == 0
+    assert list(table(small / "report", "times")[0].items())[-1] == ("good", "3")
+    assert sorted(path.name for path in (small / "report/figures").iterdir()) == [
+        "all-itemsets-memory-by-dataset.png",
+        "all-itemsets-time-by-dataset.png",
+        "mine.svg",
+    ]
+
+
+@pytest.mark.parametrize("flag", ["--miner", "--baseline"])
+def test_a_mistyped_label_exits_2(small, flag):
+    result = report(small, flag, "god")
+    assert result.exit_code == 2
+    assert "did you mean 'good'" in result.stderr
+
+
+def test_a_folder_that_is_no_run_exits_2(tmp_path):
+    result = report(tmp_path)
+    assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
+
+
+def test_the_settings_load_without_the_heavy_libraries():
+    code = "import sys, fimibench.cli.report; print({'pandas', 'matplotlib'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,0 +1,170 @@
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from fimibench.contestants.types.peers import PEERS
+from fimibench.plan import inputs
+from fimibench.run import verify
+from lab import PYTHON, toy
+
+TASKS = ["all", "closed", "maximal"]
+GRAPH = "a b\nb c\nc a\nc d\ne e\n"
+
+
+def verdicts(rows):
+    return {row.miner: (row.status, row.verified) for row in rows}
+
+
+def test_right_answers_pass_in_every_form(lab, runner):
+    callable_ = {"label": "function", "callable": "toy_miner:mine"}
+    rows = lab.measure(
+        runner, miners=["lcm", toy("fimi"), toy("spmf", "spmf"), callable_], tasks=TASKS
+    )
+    assert len(rows) == 12
+    assert {(row.status, row.verified) for row in rows} == {("ok", "digest")}
+    assert {(row.task, row.count) for row in rows} == {("all", 11), ("closed", 4), ("maximal", 2)}
+
+
+@pytest.mark.parametrize(
+    ("fault", "note"),
+    [
+        ("drop", "10 results, where lcm has 11; it lacks {2 7 9} with support 3"),
+        ("repeat", "12 results, where lcm has 11; it repeats {2 7 9} with support 3"),
+        ("miscount", "11 results, but not the right ones; it "),
+        ("cut", "its output cannot be read: line 13 is '1 2 ('"),
+    ],
+)
+def test_a_wrong_answer_says_how_it_differs_and_is_not_repeated(lab, runner, fault, note):
+    (row,) = lab.measure(runner, miners=[toy("faulty", fault)], repeats=3)
+    assert row.status == "wrong"
+    assert row.note.startswith(note)
+
+
+def test_an_endless_repeat_is_named_without_being_held(lab, runner):
+    lab.write("m.sh", f'{PYTHON} toy_miner.py "$1" all 3; yes "2 7 9 (3)" | head -n 11000000')
+    (row,) = lab.measure(runner, miners=[{"label": "m", "command": "sh m.sh {input}"}])
+    assert row.note == "11,000,011 results, where lcm has 11; it repeats {2 7 9} with support 3"
+
+
+def test_the_example_uses_the_names_of_the_data(lab, runner):
+    lab.write("lecture.dat", "milk tea\nmilk tea\nmilk tea jam\n")
+    (row,) = lab.measure(runner, miners=[toy("faulty", "drop")])
+    assert row.note.endswith("it lacks {milk tea} with support 3")
+
+
+def test_two_others_outvote_the_reference(lab, runner):
+    twin = toy("twin", "drop")
+    twin["command"] = twin["command"].replace("-S", "-S -B")
+    rows = lab.measure(runner, miners=["lcm", toy("one", "drop"), twin])
+    assert {row.miner: row.status for row in rows} == {"lcm": "wrong", "one": "ok", "twin": "ok"}
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        [toy("one", "drop"), toy("same", "drop")],
+        [{"label": "one", "command": "true"}, {"label": "two", "command": "sleep 0"}],
+    ],
+    ids=["one program under two labels", "two that find nothing"],
+)
+def test_no_majority_is_made_of(lab, runner, others):
+    rows = lab.measure(runner, miners=["lcm", *others])
+    assert [row.miner for row in rows if row.status == "ok"] == ["lcm"]
+
+
+def test_a_known_count_overrules_everyone(lab, runner, monkeypatch):
+    monkeypatch.setattr(inputs.Input, "known_count", lambda *_: 10)
+    rows = lab.measure(runner, miners=["lcm", toy("right"), toy("short", "drop")])
+    assert verdicts(rows) == {
+        "lcm": ("wrong", "count"),
+        "right": ("wrong", "count"),
+        "short": ("ok", "count"),
+    }
+    assert "11 results, where the catalog has 10" in rows[0].note
+
+
+@pytest.mark.parametrize("reason", ["many results", "output: count"])
+def test_counts_are_compared_where_digests_are_not(lab, runner, monkeypatch, reason):
+    if reason == "many results":
+        monkeypatch.setattr(verify, "MAX_DIGESTED", 5)
+    output = "count" if reason == "output: count" else "discard"
+    rows = lab.measure(runner, miners=["lcm", toy("right"), toy("short", "drop")], output=output)
+    assert verdicts(rows) == {
+        "lcm": ("ok", "count"),
+        "right": ("ok", "count"),
+        "short": ("wrong", "count"),
+    }
+
+
+def test_a_count_that_changes_when_timed_is_wrong(lab, runner):
+    lab.write(
+        "fickle.py",
+        "import os, toy_miner\n"
+        "def mine(path, task, support):\n"
+        "    found = toy_miner.mine(path, task, support)\n"
+        "    if support == 3 and os.path.exists('seen'): return found[:-1]\n"
+        "    if support == 3: open('seen', 'w').close()\n"
+        "    return found\n",
+    )
+    (row,) = lab.measure(runner, miners=[{"callable": "fickle:mine"}], repeats=2)
+    assert (row.status, row.note) == ("wrong", "10 results when timed, but 11 when verified")
+
+
+@pytest.mark.parametrize("output", ["discard", "file"])
+def test_a_command_may_rename_its_output_into_place(lab, runner, output):
+    lab.write("m.sh", f'{PYTHON} toy_miner.py "$1" all 3 > "$2.new" && mv "$2.new" "$2"')
+    miner = {"label": "m", "command": "sh m.sh {input} {output}"}
+    assert verdicts(lab.measure(runner, miners=[miner], output=output)) == {"m": ("ok", "digest")}
+    assert Path(os.devnull).is_char_device()
+
+
+def test_every_way_in_of_the_preset_gives_the_right_answer(lab, runner, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)
+    lab.write("friends.txt", GRAPH)
+    datasets = [{"path": "lecture.dat", "supports": 3}, {"graph": "friends.txt"}]
+    rows = lab.measure(runner, extends="interfaces", datasets=datasets, tasks=["maximal"])
+    assert {(row.dataset, row.status, row.count) for row in rows} == {
+        ("lecture", "ok", 2),
+        ("friends", "ok", 3),
+    }
+    assert verdicts(rows)["fimibench mine, to a pipe"] == ("ok", "digest")
+    assert verdicts(rows)["lcm iterate"] == ("ok", "count")
+
+
+def test_a_callable_finds_cliques(lab, runner):
+    lab.write("friends.txt", GRAPH)
+    rows = lab.measure(
+        runner,
+        datasets=[{"graph": "friends.txt"}],
+        miners=["degeneracy", {"callable": "toy_miner:mine"}],
+        tasks=["all", "maximal"],
+    )
+    found = [(row.task, row.support, row.status, row.verified, row.count) for row in rows]
+    assert found == 2 * [("all", None, "ok", "digest", 10)] + 2 * [
+        ("maximal", None, "ok", "digest", 3)
+    ]
+
+
+@pytest.mark.parametrize("name", PEERS)
+def test_each_peer_is_brought_to_our_conventions(lab, runner, name):
+    """Items in every row, nothing frequent, a float threshold, isolated vertices."""
+    peer = PEERS[name]
+    if not find_spec({"pyfim": "fim"}.get(peer.package, peer.package)):
+        pytest.skip(f"{peer.package} is not installed")
+    lab.write("common.dat", "8 9 1 2\n" * 7 + "8 9 3\n" * 92 + "8 9\n")
+    lab.write("friends.txt", GRAPH)
+    datasets = {
+        "itemsets": [
+            {"path": "common.dat", "supports": [101, 100, 8, 7]},
+            {"path": "lecture.dat", "supports": [6, 2]},
+        ],
+        "cliques": [{"graph": "friends.txt"}, {"generate": "gnp", "n": 30, "p": [0, 0.4]}],
+    }[peer.kind]
+    for output, verified in [("discard", "digest"), ("count", "count")]:
+        rows = lab.measure(runner, datasets=datasets, miners=[name], tasks=TASKS, output=output)
+        assert {(row.status, row.verified, row.note) for row in rows} == {("ok", verified, "")}
+        assert {row.task for row in rows} == set(peer.tasks)
+        alone = name == "igraph" and output == "count"
+        assert {row.timed for row in rows} == {"search" if alone else "job"}

@@ -1,0 +1,127 @@
+import json
+import shutil
+
+import pytest
+
+import fimibench
+from fimibench import store
+from fimibench.report import render
+from fimibench.store.folder import new_folder, open_run
+from fimine import InputError
+from lab import RUN_V1, Lab, toy
+
+
+def edit_manifest(folder, **fields):
+    path = folder / store.MANIFEST
+    path.write_text(json.dumps(json.loads(path.read_text()) | fields))
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    lab = Lab(tmp_path_factory.mktemp("stored"))
+    lab.run(miners=[toy("toy")], repeats=3)
+    return lab.out
+
+
+@pytest.fixture
+def earlier(lab, stored):
+    """The lab, with a finished run of `toy` in its folder."""
+    shutil.copytree(stored, lab.out)
+    return lab
+
+
+def test_a_run_goes_on_with_what_was_added_and_after_a_torn_line(earlier, caplog):
+    measurements = earlier.out / store.MEASUREMENTS
+    before = measurements.read_bytes() + b'{"data'
+    measurements.write_bytes(before)
+    earlier.run(miners=[toy("toy"), toy("new", "spmf")], repeats=4, supports=[3, 4])
+    assert "line 4" in caplog.text
+    assert measurements.read_bytes().startswith(before)
+    rows = store.read_run(earlier.out).rows
+    assert sorted((row.miner, row.support, row.repeat) for row in rows) == [
+        (miner, support, n) for miner in ("new", "toy") for support in (3, 4) for n in (1, 2, 3, 4)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("change", "told"),
+    [
+        (lambda lab: lab.write("lecture.dat", "1 2\n"), "data of lecture has changed"),
+        (lambda lab: lab.write("toy_miner.py", "pass"), "'toy' has changed; --redo"),
+        (
+            lambda lab: edit_manifest(
+                lab.out, machine={"cpu": "Z80", "cores": 1, "system": "CP/M"}
+            ),
+            "another machine",
+        ),
+        (lambda lab: edit_manifest(lab.out, format_version=2), "format version 2"),
+        (lambda lab: (lab.out / store.MANIFEST).unlink(), "not a run folder"),
+        (lambda lab: lab.write("run/manifest.json", '{"app": 1}'), "not the manifest of a run"),
+    ],
+    ids=["data", "contestant", "machine", "newer format", "no run", "another program's"],
+)
+def test_what_does_not_belong_together_is_refused_untouched(earlier, change, told):
+    change(earlier)
+    before = {path: path.read_bytes() for path in earlier.out.iterdir()}
+    with pytest.raises(InputError, match=told):
+        earlier.run(miners=[toy("toy")], repeats=4)
+    assert {path: path.read_bytes() for path in earlier.out.iterdir()} == before
+
+
+def test_a_time_out_is_not_kept_under_another_limit(earlier):
+    row = store.read_run(earlier.out).rows[0]
+    store.append(earlier.out, row.model_copy(update={"status": "timeout", "support": 2}))
+    with pytest.raises(InputError, match="the limit that 'toy' hit has changed"):
+        earlier.run(miners=[toy("toy")], limits={"time": "1h"})
+
+
+def test_a_rebuilt_jar_on_a_class_path_is_another_contestant(lab):
+    def hash_with(content):
+        lab.write("b.jar", content)
+        plan = lab.plan(miners=[{"label": "m", "command": "true -cp a.jar:b.jar {support}"}])
+        return plan.contestants[0].sha256
+
+    assert hash_with("old") == hash_with("old") != hash_with("new")
+
+
+def test_what_another_kind_of_worker_began_is_kept_apart(earlier):
+    other = store.Machine(cpu="Z80", cores=1, system="CP/M")
+    row = store.read_run(earlier.out).rows[0]
+    store.append(earlier.out, row.model_copy(update={"task": "closed", "machine": other}))
+    with pytest.raises(InputError, match=r"lecture, closed here: .* another machine \(Z80"):
+        earlier.run(miners=[toy("toy")], tasks=["all", "closed"], repeats=3)
+    frame = fimibench.load(earlier.out)
+    assert list(frame[frame.machine == str(other)].task) == ["closed"]
+    assert "machine 2: Z80" in render([earlier.out], earlier.folder / "report").read_text()
+
+
+def test_redo_replaces_one_contestants_rows(earlier):
+    row = store.read_run(earlier.out).rows[0]
+    store.append(earlier.out, row.model_copy(update={"miner": "other"}))
+    earlier.run(miners=[toy("toy", "drop")], redo=["toy"])
+    rows = store.read_run(earlier.out).rows
+    assert [(row.miner, row.status) for row in rows] == [("other", "ok"), ("toy", "wrong")]
+
+
+def test_two_runs_cannot_share_a_folder(earlier):
+    with (
+        open_run(earlier.out, store.read_manifest(earlier.out), redo=[]),
+        pytest.raises(InputError, match="another run is writing"),
+    ):
+        earlier.run(miners=[toy("toy")])
+
+
+def test_new_folders_are_distinct_and_stay_under_results(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    folders = {new_folder("../a b").resolve() for _ in range(3)}
+    assert len(folders) == 3
+    assert {folder.parent for folder in folders} == {tmp_path.resolve() / "results"}
+
+
+def test_a_folder_of_format_version_1_opens_whole(caplog):
+    run = store.read_run(RUN_V1)
+    assert not caplog.records
+    assert {row.status for row in run.rows} == {"ok", "timeout", "skipped", "wrong", "crashed"}
+    assert {info.kind for info in run.manifest.datasets} == {"itemsets", "cliques"}
+    assert run.work
+    assert run.manifest.factors
