@@ -22,7 +22,7 @@ MEASUREMENTS = "measurements.jsonl"
 WORK = "work.jsonl"
 DRAFT = ".draft"
 
-Kind = Literal["itemsets", "cliques"]
+Kind = str  # the name of a kind of pattern, a key of `fimine.kinds.KINDS`
 Method = Literal["fork", "spawn"]
 Output = Literal["discard", "file", "count"]
 Status = Literal["ok", "timeout", "memory", "crashed", "wrong", "skipped"]
@@ -100,6 +100,8 @@ class DatasetInfo(BaseModel):
     mean_length: float | None = None
     max_length: int | None = None
     vertices: int | None = None
+    left_vertices: int | None = None
+    right_vertices: int | None = None
     edges: int | None = None
     max_degree: int | None = None
 
