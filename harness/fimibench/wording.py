@@ -6,6 +6,7 @@ from typing import Any
 
 from fimibench.store import Params, Row
 from fimibench.store.cell import Cell
+from fimibench.store.cell import describe_dataset as describe_dataset
 
 # For each measure: its name on an axis, and what it includes.
 MEASURES = {
@@ -93,10 +94,6 @@ def data_name(cell: Cell, machines: Mapping[str, str]) -> str:
 def printable(text: str) -> str:
     """Put a user's text on one line, without the control characters that XML and TeX refuse."""
     return "".join(char if char.isprintable() else " " for char in text)
-
-
-def describe_dataset(name: str, params: Params) -> str:
-    return " ".join([name, *(f"{key}={value}" for key, value in params.items())])
 
 
 def describe_cell(name: str, params: Params, task: str, support: int | None, threads: int) -> str:

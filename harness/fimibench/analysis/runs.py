@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from fimibench.store import ContestantInfo, Run, read_run
-from fimibench.store.cell import pairs
+from fimibench.store.cell import dataset_of, pairs
 from fimine.errors import InputError
 
 Record = dict[str, Any]
@@ -86,10 +86,9 @@ def records(runs: dict[str, Run]) -> Iterator[Record]:
     """Yield each measurement, with what the manifest knows of its machine, data and contestant."""
     for name, run in runs.items():
         manifest = run.manifest
-        datasets = {(d.name, pairs(d.params)): d.model_dump() for d in manifest.datasets}
         kinds = {who.label: kind_of(who) for who in manifest.contestants}
         for row in run.rows:
-            data = datasets.get((row.dataset, pairs(row.params)), {})
+            data = dataset_of(row, run).model_dump()
             yield {
                 "run": name,
                 **row.model_dump(),
@@ -97,7 +96,7 @@ def records(runs: dict[str, Run]) -> Iterator[Record]:
                 "params": pairs(row.params),
                 "contestant": kinds.get(row.miner),
                 "limit_s": manifest.limits.time_s,
-                **{key: data.get(key) for key in ("catalog", "family", "generated")},
+                **{key: data.get(key) for key in ("kind", "catalog", "family", "generated")},
                 **{f"n_{key}": data.get(key) for key in ("rows", "items", "vertices", "edges")},
                 "max_degree": data.get("max_degree"),
             }
