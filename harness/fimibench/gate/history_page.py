@@ -31,7 +31,7 @@ def change_rows(history: History) -> list[list[str]]:
     found = [(change, line) for line in history.lines for change in line.changes]
     return failures + [
         [
-            change.kind,
+            change.type,
             "..".join(short_commit(line.commits[at]) for at in (change.before, change.after)),
             *(line.cell, line.measure, line.name, f"{change.ratio:.2f}"),
         ]
@@ -79,11 +79,11 @@ def _draw(ax: Axes, lines: list[Line], commits: list[str], look: Look) -> None:
         ax.plot(xs, line.values, **style)
         for change in line.changes:
             start, end = xs[change.before], xs[change.after]
-            if change.kind == "step":
+            if change.type == "step":
                 ax.axvspan(start, end, color=style["color"], alpha=0.15, linewidth=0)
             top = max(line.values[change.before], line.values[change.after])
             ax.annotate(
-                f"{change.kind} ×{change.ratio:.2f}",
+                f"{change.type} ×{change.ratio:.2f}",
                 ((start + end) / 2, top),
                 xytext=(0, 6),
                 textcoords="offset points",

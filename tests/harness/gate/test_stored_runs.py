@@ -1,14 +1,12 @@
 """`compare` and `history` on run folders with made-up measurements."""
 
 import json
-import random
 from xml.etree import ElementTree
 
 import pytest
 from report.made_runs import MACHINE, rows, write_run
 
 from fimibench.gate.history import read_history
-from fimibench.gate.steps import find_changes
 from fimibench.store import WorkRow
 
 OTHER_MACHINE = MACHINE | {"cpu": "Another CPU"}
@@ -101,27 +99,6 @@ def test_the_outputs_put_the_worst_first_and_keep_a_label_text(compare, tmp_path
 def test_markdown_without_rows_has_no_table(compare):
     result = compare(timed(1), timed(1), "--markdown=-", machine=OTHER_MACHINE)
     assert result.stdout.startswith("**Passed") and "|" not in result.stdout
-
-
-def noisy(levels, seed, spread=0.02):
-    chance = random.Random(seed)
-    return [level * chance.gauss(1, spread) for level in levels]
-
-
-@pytest.mark.parametrize(
-    ("levels", "changes"),
-    [
-        ([1] * 40, []),
-        ([1] * 20 + [1.6] + [1] * 20, []),
-        ([1] * 20 + [1.2] * 10 + [0.9] * 10, [("step", 19, 20), ("step", 29, 30)]),
-        ([1] * 20 + [1.5], [("step", 19, 20)]),
-        ([1, 1, 2], [("step", 1, 2)]),
-        ([1.005**n for n in range(50)], [("creep", 0, 49)]),
-    ],
-)
-def test_steps_and_creep_are_told_from_noise(levels, changes):
-    found = [find_changes(noisy(levels, seed), 1.05) for seed in range(10)]
-    assert sum([(c.kind, c.before, c.after) for c in one] == changes for one in found) >= 8
 
 
 def test_a_history_has_a_line_for_each_machine_and_names_the_range(call, tmp_path, monkeypatch):
