@@ -13,7 +13,7 @@ from fimibench.contestants.types import commands
 from fimibench.measure.server_pool import ServerPool
 from fimibench.measure.server_process import Reply, ServerProcess
 from fimibench.store import Limits, Method, Status
-from fimibench.store.scratch import check_room
+from fimibench.store.scratch import check_free_space
 from fimine import InputError
 
 
@@ -51,7 +51,7 @@ class JobRunner:
             self.servers.stop(contestant.host)
             return Outcome("crashed", note)
         reply = self._ask(server.watch, contestant, job, warm_up, limits)
-        check_room(self.scratch)
+        check_free_space(self.scratch)
         start_up_s = 0.0 if contestant.argv else server.load_s + server.first_warm_up_s
         outcome = self._judge(server.watch, reply, _measures(reply, start_up_s), limits)
         if self._method == "spawn":

@@ -19,7 +19,7 @@ from fimibench.run.sweep import Workload as Workload
 from fimibench.run.sweep import example_jobs as example_jobs
 from fimibench.run.sweep import measure_unit, supports_of
 from fimibench.store import Factor, Machine, Manifest, Method, Missing, Row, Run, machine
-from fimibench.store.folder import check_free, new_folder, open_run
+from fimibench.store.folder import check_available, new_folder, open_run
 from fimibench.store.scratch import scratch_folder
 from fimibench.terminal import Progress
 from fimine import InputError
@@ -44,7 +44,7 @@ def run_plan(
     for label in set(redo) - set(labels):
         raise InputError(f"--redo: {unknown('miner', label, labels)}")
     if out:
-        check_free(out)
+        check_available(out)
     method = choose_method()
     with (
         scratch_folder() as scratch,

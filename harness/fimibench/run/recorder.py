@@ -51,7 +51,7 @@ class Recorder:
     def finish(self, unit: Unit) -> None:
         skipped, unit.steps_left = unit.steps_left, 0
         if skipped:
-            self._progress.reach(self._steps_done)
+            self._progress.advance_to(self._steps_done)
 
     @property
     def _steps_done(self) -> int:

@@ -1,4 +1,4 @@
-"""What a run records of where it ran, and the limits that are safe there."""
+"""Describes this machine for the manifest, and chooses default limits that are safe on it."""
 
 import os
 import platform
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from fimibench.store import Limits, Machine
+from fimibench.store.format import Limits, Machine
 
 DEFAULT_TIME_S = 300
 DEFAULT_MEMORY_SHARE = 0.75
@@ -29,13 +29,15 @@ def usable_cores() -> int:
 
 
 def cache_sizes() -> dict[str, int]:
-    """The bytes of the first core's data caches, where the system tells them."""
+    """The size in bytes of each data cache of the first core, if the system reports it."""
     sizes = {}
     for cache in sorted(Path("/sys/devices/system/cpu/cpu0/cache").glob("index*")):
         with suppress(OSError, ValueError):
-            level, kind, size = ((cache / f).read_text().strip() for f in ("level", "type", "size"))
-            if kind != "Instruction":
-                sizes[f"L{level}{'d' if kind == 'Data' else ''}"] = int(size.rstrip("K")) * 1024
+            level, holds, size = (
+                (cache / f).read_text().strip() for f in ("level", "type", "size")
+            )
+            if holds != "Instruction":
+                sizes[f"L{level}{'d' if holds == 'Data' else ''}"] = int(size.rstrip("K")) * 1024
     return sizes
 
 
@@ -50,10 +52,12 @@ def versions() -> dict[str, str]:
 
 
 def commit_of(folder: Path) -> str | None:
-    """The git commit that `folder` is at, marked if a tracked file has changed."""
+    """The git commit that `folder` is at, with `-dirty` if a tracked file has changed."""
     try:
-        commit = _output("git", "-C", folder, "rev-parse", "HEAD")
-        changes = _output("git", "-C", folder, "--no-optional-locks", "status", "-s", "-uno")
+        commit = _command_output("git", "-C", folder, "rev-parse", "HEAD")
+        changes = _command_output(
+            "git", "-C", folder, "--no-optional-locks", "status", "-s", "-uno"
+        )
     except (OSError, subprocess.CalledProcessError):
         return None
     return f"{commit}-dirty" if changes else commit
@@ -62,7 +66,7 @@ def commit_of(folder: Path) -> str | None:
 def _cpu_model() -> str:
     with suppress(OSError, subprocess.CalledProcessError):
         if sys.platform == "darwin":
-            return _output("sysctl", "-n", "machdep.cpu.brand_string")
+            return _command_output("sysctl", "-n", "machdep.cpu.brand_string")
         if match := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
             return match[1].strip()
     return platform.processor() or platform.machine()
@@ -74,13 +78,16 @@ def _container_limits() -> list[int]:
     with suppress(OSError):
         for line in Path("/proc/self/cgroup").read_text().splitlines():
             group = Path(line.split(":", 2)[2].lstrip("/"))
-            for above in [group, *group.parents]:
-                for file in (above / "memory.max", "memory" / above / "memory.limit_in_bytes"):
+            for ancestor in [group, *group.parents]:
+                for file in (
+                    ancestor / "memory.max",
+                    "memory" / ancestor / "memory.limit_in_bytes",
+                ):
                     with suppress(OSError, ValueError):
                         limits.append(int((root / file).read_text()))
     return limits
 
 
-def _output(*argv: str | Path) -> str:
+def _command_output(*argv: str | Path) -> str:
     done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, check=True)
     return done.stdout.decode(errors="replace").strip()

@@ -1,70 +1,82 @@
-"""A folder for temporary files. It goes with its run or, if that is killed, at the next start."""
+"""A folder for a run's temporary files.
+
+It is removed when the run ends. If the run is killed, the next run on the machine removes it.
+"""
 
 import errno
 import os
 import secrets
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from fimibench.store import locks
+import filelock
 
 PREFIX = "fimibench-scratch-"
+LOCK = "lock"
 RANDOM_BYTES = 6
-LEAST_FREE_BYTES = 2**16
-NO_ROOM = "no space is left for scratch files; free some, or set TMPDIR to a larger disk"
+MIN_FREE_BYTES = 2**16
+DISK_FULL = "no space is left for scratch files; free some, or set TMPDIR to a larger disk"
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """Make a private folder, which a lock marks as in use."""
     parent = Path(tempfile.gettempdir())
-    if locks.AVAILABLE:
-        _remove_abandoned(parent)
+    _remove_abandoned(parent)
     with ExitStack() as stack:
         while True:
             folder = parent / f"{PREFIX}{secrets.token_hex(RANDOM_BYTES)}"
             stack.callback(_remove, folder)
             folder.mkdir(0o700)
-            # Until it is locked, another run that starts may take it for abandoned.
+            # Until the folder is locked, another run may remove it as abandoned.
             with suppress(FileNotFoundError):
-                if stack.enter_context(_locked(folder)) and (folder / "lock").exists():
+                if stack.enter_context(_locked(folder)) and (folder / LOCK).exists():
                     break
         try:
             yield folder
         except OSError as error:
             if error.errno == errno.ENOSPC and not error.filename:
-                check_room(folder)
+                check_free_space(folder)
             raise
 
 
-def check_room(scratch: Path) -> None:
-    """Stop at a full disk, which would else be blamed on the contestants that write to it."""
+def check_free_space(scratch: Path) -> None:
+    """Raise an error if the disk is full, so that the contestants are not blamed for it."""
     usage = shutil.disk_usage(scratch)
-    if usage.total and usage.free < LEAST_FREE_BYTES:
-        raise OSError(errno.ENOSPC, NO_ROOM, str(scratch.parent))
+    if usage.total and usage.free < MIN_FREE_BYTES:
+        raise OSError(errno.ENOSPC, DISK_FULL, str(scratch.parent))
 
 
 def _remove_abandoned(parent: Path) -> None:
     for folder in parent.glob(PREFIX + "[0-9a-f]" * 2 * RANDOM_BYTES):
         with suppress(OSError):
-            if not folder.is_symlink() and folder.stat().st_uid == os.getuid():
+            if not folder.is_symlink() and _is_own(folder):
                 with _locked(folder) as abandoned:
                     if abandoned:
                         _remove(folder)
+                if abandoned:
+                    _remove(folder)  # Windows cannot remove the lock file while it is open.
+
+
+def _is_own(folder: Path) -> bool:
+    # On Windows, each user has a separate folder for temporary files.
+    return sys.platform == "win32" or folder.stat().st_uid == os.getuid()
 
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[bool]:
-    # Over NFS a lock on a file holds between hosts, and one on a folder does not.
-    with (folder / "lock").open("ab") as file:
-        yield locks.try_lock(file.fileno())
+    """Yield whether the lock was taken. The system releases it however this process ends."""
+    # Over NFS, a lock on a file holds between hosts, but a lock on a folder does not.
+    with (folder / LOCK).open("ab") as file:
+        yield filelock.lock_descriptor(file.fileno(), blocking=False)
 
 
 def _remove(folder: Path) -> None:
     try:
         shutil.rmtree(folder, ignore_errors=True)
-    finally:  # An interrupt must not leave half of it.
+    finally:  # Finish the removal even if Ctrl-C has interrupted it.
         shutil.rmtree(folder, ignore_errors=True)

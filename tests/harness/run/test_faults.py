@@ -123,7 +123,7 @@ def test_a_row_that_does_not_fit_leaves_no_half_of_itself(tmp_path):
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) + 10, usual[1]))
     try:
-        with pytest.raises(OSError, match=r"what was stored is whole.*measurements\.jsonl"):
+        with pytest.raises(OSError, match=r"what was stored is intact.*measurements\.jsonl"):
             store.append(tmp_path, row)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)

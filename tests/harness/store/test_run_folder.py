@@ -111,6 +111,21 @@ def test_two_runs_cannot_share_a_folder(earlier):
         earlier.run(miners=[toy("toy")])
 
 
+def test_resuming_removes_the_temporary_file_of_a_killed_run_and_adds_no_lock_file(earlier):
+    (earlier.out / ".manifest.json.0123abcd.partial").write_text("{")
+    earlier.run(miners=[toy("toy")], repeats=3)
+    assert {path.name for path in earlier.out.iterdir()} == {store.MANIFEST, store.MEASUREMENTS}
+
+
+def test_a_link_in_place_of_the_manifest_is_not_written_through(earlier):
+    target = (earlier.out / store.MANIFEST).rename(earlier.folder / "elsewhere.json")
+    (earlier.out / store.MANIFEST).symlink_to(target)
+    before = target.read_bytes()
+    earlier.run(miners=[toy("toy")], repeats=4)
+    assert target.read_bytes() == before
+    assert store.read_manifest(earlier.out).config["repeats"] == 4
+
+
 def test_new_folders_are_distinct_and_stay_under_results(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folders = {new_folder("../a b").resolve() for _ in range(3)}
