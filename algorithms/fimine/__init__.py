@@ -1,4 +1,4 @@
-"""Fast miners for frequent itemsets and cliques."""
+"""Fast miners for frequent itemsets, cliques and bicliques."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -6,14 +6,19 @@ from typing import TYPE_CHECKING
 from fimine.errors import InputError, TooLarge
 
 if TYPE_CHECKING:
-    from fimine.cliques.find import find_bicliques, find_cliques, read_graph
+    from fimine.bicliques.find import find_bicliques
+    from fimine.cliques.find import find_cliques
+    from fimine.data.bipartite import BipartiteGraph
     from fimine.data.graph import Graph
     from fimine.data.transactions import Transactions
-    from fimine.itemsets.find import find_itemsets, read_transactions
+    from fimine.itemsets.find import find_itemsets
+    from fimine.readers.read_graph import read_bipartite_graph, read_graph
+    from fimine.readers.read_transactions import read_transactions
     from fimine.search.results import Results
     from fimine.sinks.digest import Digest
 
 __all__ = [
+    "BipartiteGraph",
     "Digest",
     "Graph",
     "InputError",
@@ -23,28 +28,31 @@ __all__ = [
     "find_bicliques",
     "find_cliques",
     "find_itemsets",
+    "read_bipartite_graph",
     "read_graph",
     "read_transactions",
 ]
 
-# numba takes most of a second to import, so these wait until they are used.
-_HOMES = {
+# Each module is imported when its name is first used, so that a program loads only what it needs.
+_MODULES = {
+    "BipartiteGraph": "data.bipartite",
     "Digest": "sinks.digest",
     "Graph": "data.graph",
     "Results": "search.results",
     "Transactions": "data.transactions",
-    "find_bicliques": "cliques.find",
+    "find_bicliques": "bicliques.find",
     "find_cliques": "cliques.find",
     "find_itemsets": "itemsets.find",
-    "read_graph": "cliques.find",
-    "read_transactions": "itemsets.find",
+    "read_bipartite_graph": "readers.read_graph",
+    "read_graph": "readers.read_graph",
+    "read_transactions": "readers.read_transactions",
 }
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module 'fimine' has no attribute {name!r}")
-    return getattr(import_module(f"fimine.{_HOMES[name]}"), name)
+    return getattr(import_module(f"fimine.{_MODULES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -1,4 +1,4 @@
-"""The error that bad input raises, and its wording."""
+"""The errors that bad input raises, and helpers that word their messages."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -22,11 +22,9 @@ class OptionsNeeded(InputError):
         super().__init__(cause, choices)
         self.cause, self.choices = cause, choices
 
-    def explain(self, format_name: Callable[[Mapping[str, Any]], str]) -> str:
-        """The message, with each choice as `format_name` words it for the interface in use."""
-        lines = (
-            f"\n  {case}:\n    {format_name(options)}" for case, options in self.choices.items()
-        )
+    def explain(self, describe: Callable[[Mapping[str, Any]], str]) -> str:
+        """The message, with each choice as `describe` words it for the interface in use."""
+        lines = (f"\n  {case}:\n    {describe(options)}" for case, options in self.choices.items())
         return self.cause + "".join(lines)
 
     def __str__(self) -> str:
@@ -35,6 +33,13 @@ class OptionsNeeded(InputError):
             return f"fimine.read_transactions(data, {', '.join(keywords)})"
 
         return self.explain(call)
+
+
+def check_integer(what: str, value: int, minimum: int) -> int:
+    """Return `value` if it is an integer from `minimum` up, and else raise an `InputError`."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < minimum:
+        raise InputError(f"{what} must be a whole number from {minimum} up, not {value!r}")
+    return int(value)
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> str:

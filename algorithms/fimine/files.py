@@ -47,7 +47,7 @@ def open_output(destination: Destination) -> Iterator[IO[bytes]]:
         if path.exists():
             path.open("ab").close()  # refuse a file that the user may not write
         target = path.resolve() if path.is_symlink() else path
-        with replacing(target) as file, _compressing(file, path) as compressed:
+        with replacing(target) as new, _compressing(new, path) as compressed:
             yield compressed
 
 

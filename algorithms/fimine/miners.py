@@ -1,81 +1,20 @@
 """The table of miners. It drives the library, the config's validation and the tests."""
 
 import logging
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from functools import cache, partial
-from importlib import import_module
-from typing import Any
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
 
 from fimine.errors import InputError, unknown
+from fimine.search.miner import Miner, Option, PythonMiner, switch
+
+__all__ = ["ITEMSET_TASKS", "TASKS", "Miner", "Option", "PythonMiner", "get_miner", "list_miners"]
 
 logger = logging.getLogger("fimine")
 
 ITEMSET_TASKS = ("all", "closed", "maximal")
 TASKS = {"itemsets": ITEMSET_TASKS, "cliques": ("all", "maximal")}
 ENTRY_POINT_GROUP = "fimine.miners"
-
-
-@dataclass(frozen=True)
-class Option:
-    default: Any
-    choices: tuple[Any, ...]
-    help: str
-
-
-def switch(help: str, default: bool = True) -> Option:
-    return Option(default, (True, False), help)
-
-
-@dataclass(frozen=True)
-class Miner:
-    name: str
-    kind: str  # "itemsets" or "cliques"
-    module: str  # holds the function `search`; imported when the miner is first used
-    summary: str
-    source: str
-    tasks: tuple[str, ...] = ITEMSET_TASKS
-    options: Mapping[str, Option] = field(default_factory=dict)
-    threaded: bool = False
-
-    def __post_init__(self) -> None:
-        if self.kind not in TASKS:
-            raise InputError(f"{self.name}: {unknown('kind', self.kind, TASKS)}")
-        if not self.tasks or not set(self.tasks) <= set(TASKS[self.kind]):
-            listed = ", ".join(TASKS[self.kind])
-            raise InputError(f"{self.name}: tasks must be some of {listed}, not {self.tasks!r}")
-
-    def resolve(self, task: str, options: Mapping[str, Any]) -> dict[str, Any]:
-        """Check a task and options against this miner, and fill in the defaults."""
-        if task not in self.tasks:
-            raise InputError(f"{self.name}: {unknown('task', task, self.tasks)}")
-        for name, value in options.items():
-            if name not in self.options:
-                raise InputError(f"{self.name}: {unknown('option', name, self.options)}")
-            choices = self.options[name].choices
-            if value not in choices:
-                listed = (str(choice).lower() for choice in choices)
-                raise InputError(f"{self.name}: {unknown(f'value of {name}', value, listed)}")
-        return {name: options.get(name, option.default) for name, option in self.options.items()}
-
-    def load(self) -> Callable[..., Any]:
-        return import_module(self.module).search
-
-
-class PythonMiner(Miner):
-    """A miner whose `search` is a generator in plain Python, on the ids 0, 1, ...
-
-    For itemsets, `search(rows, min_support, task, **options)` gets a sorted list for each row,
-    and yields `(ids, support)`. For cliques, `search(neighbours, task, **options)` gets a set for
-    each vertex, and yields the ids of each clique.
-    """
-
-    def load(self) -> Callable[..., None]:
-        from fimine.search.python_miner import search_cliques, search_itemsets
-
-        if self.kind == "cliques":
-            return partial(search_cliques, self.name, super().load())
-        return partial(search_itemsets, self.name, super().load())
 
 
 _BUILT_IN = (
@@ -190,14 +129,27 @@ _BUILT_IN = (
 )
 
 
+# A maximal biclique is a closed itemset with its occurrences, so those miners serve both kinds.
+def _for_bicliques(miners: Iterable[Miner]) -> list[Miner]:
+    return [
+        replace(miner, kind="bicliques", tasks=("maximal",))
+        for miner in miners
+        if miner.kind == "itemsets" and "closed" in miner.tasks
+    ]
+
+
+def _of_kind(kind: str, miners: Sequence[Miner]) -> list[Miner]:
+    return [miner for miner in (*miners, *_for_bicliques(miners)) if miner.kind == kind]
+
+
 def list_miners(kind: str) -> list[Miner]:
-    """The miners of "itemsets" or of "cliques": ours, then those of other packages."""
-    return [miner for miner in (*_BUILT_IN, *_installed()) if miner.kind == kind]
+    """The miners for the kind of pattern with this name: ours, then those of other packages."""
+    return _of_kind(kind, (*_BUILT_IN, *_installed()))
 
 
 def get_miner(kind: str, name: str) -> Miner:
-    """The miner of this name. Other packages are looked at only if it is none of ours."""
-    miners = {miner.name: miner for miner in _BUILT_IN if miner.kind == kind}
+    """The miner with this name. Other packages are searched only if it is not one of ours."""
+    miners = {miner.name: miner for miner in _of_kind(kind, _BUILT_IN)}
     if name not in miners:
         miners = {miner.name: miner for miner in list_miners(kind)}
     if name not in miners:
@@ -214,13 +166,24 @@ def _installed() -> tuple[Miner, ...]:
     for entry in sorted(entry_points(group=ENTRY_POINT_GROUP), key=lambda entry: entry.name):
         try:
             miner = entry.load()
-            if not isinstance(miner, Miner):
-                raise TypeError("it is not a fimine.miners.Miner")
-            if any((other.kind, other.name) == (miner.kind, miner.name) for other in miners):
-                raise ValueError(f"there is already a miner named {miner.name!r}")
+            _check_added(miner, miners)
         except Exception as error:  # importing a module can raise anything
             cause = f"{type(error).__name__}: {error}"
             logger.warning("leaving out the miner %s = %s (%s)", entry.name, entry.value, cause)
         else:
             miners.append(miner)
     return tuple(miners[len(_BUILT_IN) :])
+
+
+def _check_added(miner: object, others: list[Miner]) -> None:
+    """Another package's miner needs a name of its own, and a kind and tasks that ours have."""
+    if not isinstance(miner, Miner):
+        raise TypeError("it is not a fimine.miners.Miner")
+    if any((other.kind, other.name) == (miner.kind, miner.name) for other in others):
+        raise ValueError(f"there is already a miner named {miner.name!r}")
+    kinds = dict.fromkeys(ours.kind for ours in _BUILT_IN)
+    if miner.kind not in kinds:
+        raise ValueError(unknown("kind", miner.kind, kinds))
+    tasks = dict.fromkeys(task for ours in _of_kind(miner.kind, _BUILT_IN) for task in ours.tasks)
+    if not miner.tasks or not set(miner.tasks) <= set(tasks):
+        raise ValueError(f"its tasks must be some of {', '.join(tasks)}, not {miner.tasks!r}")

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fimine.data.names import Names, StringTable
-from fimine.data.transactions import Transactions, check_lists
+from fimine.data.transactions import Transactions, check_lists, split_lists
 from fimine.errors import InputError
 from fimine.files import Destination, open_output, write_all
 from fimine.native.jit import entry
@@ -21,7 +21,7 @@ _NEEDS_QUOTES = re.compile(r'^["#%]|[\s,;]')
 class Graph:
     """Vertex v has the neighbours `neighbours[offsets[v]:offsets[v + 1]]` and the name `names[v]`.
 
-    Each list is ascending and lacks v itself, and an edge is in the lists of both its ends.
+    Each list is ascending and does not hold v itself, and an edge is in the lists of both its ends.
     `fimine.read_graph` makes one. Arrays that are not `trusted` are checked.
     """
 
@@ -41,12 +41,12 @@ class Graph:
 
     @classmethod
     def from_pairs(cls, ends: NDArray[np.int32], names: Names, n_threads: int = 1) -> "Graph":
-        """The graph with an edge for each row of `ends`, less the loops and the repeats."""
+        """The graph with an edge for each row of `ends`, without loops and repeated edges."""
         memory, offsets = np.empty(4 * len(ends), np.int32), np.zeros(len(names) + 1, np.int64)
         ends, arcs = np.require(ends, np.int32, ["C", "W"]), memory.view(np.int64)
         parallel_for(partial(_list_arcs, ends, arcs), len(ends), n_threads)
         parallel_sort(arcs, n_threads)
-        _split_arcs(arcs, offsets, memory)  # the heads take the place of arcs that have been read
+        _split_arcs(arcs, offsets, memory)  # the heads overwrite arcs that have been read
         np.maximum.accumulate(offsets, out=offsets)
         del arcs
         memory.resize(offsets[-1], refcheck=False)
@@ -74,23 +74,33 @@ class Graph:
         upward = tails < self.neighbours
         return np.column_stack([tails[upward], self.neighbours[upward]])
 
+    def describe(self) -> dict[str, float]:
+        return {"vertices": self.n_vertices, "edges": self.n_edges, "max_degree": self.max_degree}
+
+    def to_python(self) -> list[set[int]]:
+        """The set of neighbours of each vertex, as a miner in plain Python gets them."""
+        return list(map(set, split_lists(self.offsets, self.neighbours)))
+
     def numbered(self) -> "Graph":
         """The same graph, with each vertex named by its id."""
         return Graph(self.offsets, self.neighbours, range(self.n_vertices), trusted=True)
 
     def write(self, destination: Destination) -> None:
         """Write an edge list: a line `u v` for each edge, and `v v` for each isolated vertex."""
-        from fimine.readers.text.fimi import format_rows
-
         ends = np.append(self.edges(), np.repeat(np.flatnonzero(self.degrees == 0), 2))
-        names = Names(StringTable.of(f"{_quote(name)} " for name in self.names))
-        lines = Transactions(np.arange(0, len(ends) + 1, 2), ends, names, trusted=True)
-        with open_output(destination) as stream:
-            for text in format_rows(lines):
-                write_all(stream, text.tobytes().replace(b" \n", b"\n"))
+        write_edges(ends, self.names, destination)
 
     def __repr__(self) -> str:
         return f"<Graph: {self.n_vertices:,} vertices, {self.n_edges:,} edges>"
+
+
+def write_edges(ends: NDArray[Any], names: Names, destination: Destination) -> None:
+    """Write a line of two names for each two ids in `ends`."""
+    quoted = Names(StringTable.of(f"{_quote(name)} " for name in names))
+    lines = Transactions(np.arange(0, len(ends) + 1, 2), ends, quoted, trusted=True)
+    with open_output(destination) as stream:
+        for text in lines.text_pieces():
+            write_all(stream, text.tobytes().replace(b" \n", b"\n"))
 
 
 def _check_adjacency(offsets: ArrayLike, neighbours: ArrayLike, names: Names) -> None:
@@ -100,8 +110,8 @@ def _check_adjacency(offsets: ArrayLike, neighbours: ArrayLike, names: Names) ->
     reverse = arcs << 32 | arcs >> 32
     if (np.diff(arcs) <= 0).any() or (arcs == reverse).any() or (arcs != np.sort(reverse)).any():
         raise InputError(
-            "each list of neighbours must ascend and lack its own vertex, and each edge be in two "
-            "lists; `fimine.read_graph` takes edges in any form"
+            "each list of neighbours must be ascending and must not hold its own vertex, and each "
+            "edge must be in two lists; `fimine.read_graph` takes edges in any form"
         )
 
 
@@ -120,7 +130,7 @@ def _list_arcs(ends: Any, arcs: Any, first: int, end: int) -> None:
 
 @entry()
 def _split_arcs(arcs: Any, offsets: Any, neighbours: Any) -> None:
-    """Keep the head of each distinct arc but the loops, and note where each tail's heads end."""
+    """Keep the head of each distinct arc that is no loop, and note where each list ends."""
     count, last = 0, -1
     for arc in arcs:
         neighbours[count] = arc

@@ -9,20 +9,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-_PADDING = 64  # kernels copy names by whole vectors
+DIVIDER = "|"  # stands between the two sides of a result in a line of text
+
+_PADDING = 64  # kernels copy names a vector at a time, and may read past the last one
 _NUMERAL = re.compile(r"0|-?[1-9][0-9]{0,30}")
 _NUMERALS = re.compile(f"(?:(?:{_NUMERAL.pattern}) )*+".encode())
-_UNCLEAR = re.compile(r'[\s"\x00-\x1f]')
+_NEEDS_QUOTES = re.compile(r'[\s"\x00-\x1f]')
 
 
 def format_name(name: object) -> str:
-    """A name as one word of a line: itself, or a JSON string if it would not read back as one.
+    """A name as one word of a line. It is quoted as in JSON if it would not read back as one.
 
     >>> print(spell("milk"), spell("whole milk"), spell('12"'))
     milk "whole milk" "12\\""
     """
     text = str(name)
-    return json.dumps(text, ensure_ascii=False) if not text or _UNCLEAR.search(text) else text
+    return json.dumps(text, ensure_ascii=False) if not text or _NEEDS_QUOTES.search(text) else text
 
 
 def typed(texts: list[str]) -> list[Any]:
@@ -52,6 +54,8 @@ class Names(Sequence[Any]):
     Names from a file are integers if all of them are written as integers, and else strings.
     """
 
+    divider: int | None = None  # the id that stands between two sides; see `TwoSidedNames`
+
     def __init__(self, source: Iterable[Any] | StringTable) -> None:
         if isinstance(source, StringTable):
             self.string_table = source
@@ -71,6 +75,18 @@ class Names(Sequence[Any]):
     def string_table(self) -> StringTable:
         return StringTable.of(f"{format_name(name)} " for name in self.objects)
 
+    @property
+    def side_ranges(self) -> list[range]:
+        """The ids of each side. Most data has only one."""
+        if self.divider is None:
+            return [range(len(self))]
+        return [range(self.divider), range(self.divider + 1, len(self))]
+
+    @property
+    def sides(self) -> list[list[Any]]:
+        """The names of each side."""
+        return [self.objects[side.start : side.stop] for side in self.side_ranges]
+
     def __len__(self) -> int:
         return self._count
 
@@ -82,3 +98,23 @@ class Names(Sequence[Any]):
 
     def __repr__(self) -> str:
         return f"Names({self.objects!r})"
+
+
+class TwoSidedNames(Names):
+    """The names of a left side, then the divider, then the names of a right side.
+
+    A result with two sides is one list of these ids, with the divider between its sides. The same
+    name may be on both sides.
+    """
+
+    divider: int
+
+    def __init__(self, left: Sequence[Any], right: Sequence[Any]) -> None:
+        super().__init__([*left, DIVIDER, *right])
+        self.divider = len(left)
+
+    @cached_property
+    def string_table(self) -> StringTable:
+        words = [f'"{DIVIDER}"' if word == DIVIDER else word for word in map(format_name, self)]
+        words[self.divider] = DIVIDER
+        return StringTable.of(f"{word} " for word in words)

@@ -1,7 +1,8 @@
 """A transaction database in memory."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,8 @@ from fimine.data.names import Names
 from fimine.errors import InputError
 from fimine.files import Destination, open_output, write_all
 
+_ELEMENTS_PER_PIECE = 1 << 17
+
 
 def ranges(starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.int64]:
     """The indexes of all these ranges, one after another."""
@@ -18,10 +21,16 @@ def ranges(starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.int
     return np.arange(lengths.sum()) + np.repeat(ends - np.cumsum(lengths), lengths)
 
 
-def check_lists(offsets: ArrayLike, ids: ArrayLike, names: Names) -> NDArray[np.int64]:
-    """Refuse lists of ids that kernels, which check no bounds, cannot be given.
+def split_lists(offsets: NDArray[np.int64], ids: NDArray[np.int32]) -> list[list[int]]:
+    """The Python list `ids[offsets[i]:offsets[i + 1]]` for each i."""
+    listed = ids.tolist()
+    return [listed[start:end] for start, end in pairwise(offsets.tolist())]
 
-    Return each cell as a word that sorts by its list and then by its id.
+
+def check_lists(offsets: ArrayLike, ids: ArrayLike, names: Names) -> NDArray[np.int64]:
+    """Check lists of ids before they reach compiled code, which checks no bounds.
+
+    Return each element as a 64-bit key that sorts by its list and then by its id.
     """
     for part in map(np.asarray, (offsets, ids)):
         if part.ndim != 1 or (part.size and part.dtype.kind not in "iu"):
@@ -80,17 +89,40 @@ class Transactions:
         offsets = np.append(0, np.cumsum(ends - starts))
         return Transactions(offsets, self.items[ranges(starts, ends)], self.names, trusted=True)
 
+    def describe(self) -> dict[str, float]:
+        return {
+            "rows": self.n_rows,
+            "items": self.n_items,
+            "mean_length": len(self.items) / max(self.n_rows, 1),
+            "max_length": self.longest,
+        }
+
+    def to_python(self) -> list[list[int]]:
+        """A sorted list of ids for each row, as a miner in plain Python gets them."""
+        return list(map(sorted, split_lists(self.offsets, self.items)))
+
     def numbered(self) -> "Transactions":
         """The same rows, with each item named by its id."""
         return Transactions(self.offsets, self.items, range(self.n_items), trusted=True)
 
     def write(self, destination: Destination) -> None:
-        """Write a FIMI file: a line for each row, with a blank behind each item."""
-        from fimine.readers.text.fimi import format_rows
-
+        """Write a FIMI file: a line for each row, with a blank after each item."""
         with open_output(destination) as stream:
-            for text in format_rows(self):
+            for text in self.text_pieces():
                 write_all(stream, text)
+
+    def text_pieces(self) -> Iterator[NDArray[np.uint8]]:
+        """The text of the FIMI file, some rows at a time."""
+        table = self.names.string_table
+        # The end of a line is written as if it were one more item.
+        letters = np.append(table.text[: table.starts[-1]], np.uint8(ord("\n")))
+        starts = np.append(table.starts, len(letters))
+        step = max(1, _ELEMENTS_PER_PIECE * self.n_rows // max(1, len(self.items)))
+        for first in range(0, self.n_rows, step):
+            offsets = self.offsets[first : first + step + 1]
+            items = self.items[offsets[0] : offsets[-1]]
+            words = np.insert(items, offsets[1:] - offsets[0], self.n_items)
+            yield letters[ranges(starts[words], starts[words + 1])]
 
     def __repr__(self) -> str:
         return f"<Transactions: {self.n_rows:,} rows, {self.n_items:,} items>"

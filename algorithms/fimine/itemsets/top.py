@@ -11,11 +11,11 @@ from fimine.data.transactions import Transactions
 from fimine.files import write_all
 from fimine.runtime.pool import WorkerPool
 from fimine.search.job import Job
-from fimine.search.materialize import Purpose, hold, sorting_cost
+from fimine.search.materialize import MemoryEstimate, materialize, sorting_cost
 from fimine.search.results import Results
-from fimine.sinks.ordering import Ranks
+from fimine.sinks.ordering import NameOrder
 
-_PURPOSE = Purpose(
+_ESTIMATE = MemoryEstimate(
     "with its ties, the ordered list",
     sorting_cost,
     "Ask for fewer, for shorter or for closed itemsets, or give a support, which needs no order",
@@ -28,34 +28,35 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
 
     def __init__(
         self,
-        whole: Results[Any],
+        unranked: Results[Any],
         k: int,
         data: Transactions,
         floor: int,
         search_at: Callable[[int], Callable[[WorkerPool], None]] | None,
     ) -> None:
-        """`whole` is the search at the support `floor`, and `search_at` makes it for a higher one.
+        """`unranked` is the search at the support `floor`; `search_at` makes one for a higher one.
 
-        Without `search_at`, as a higher support would change the task, `whole` is filtered.
+        Maximal itemsets change with the support, so they have no `search_at` and are filtered.
         """
-        self._names, self._n_rows, self._whole = whole._names, whole._n_rows, whole._job
+        self._shape, self._names, self._n_rows = unranked._shape, unranked._names, unranked._n_rows
+        self._unranked, self._derived_from = unranked._job, None
         self._k, self._data, self._floor, self._search_at = k, data, floor, search_at
 
     @cached_property
     def _job(self) -> Job:  # type: ignore[override]
         if self._search_at is None:
-            return replace(self._whole, min_support=self._kth_support(self._whole))
+            return replace(self._unranked, min_support=self._kth_support(self._unranked))
         search_at = self._search_at
 
         def job_at(support: int) -> Job:
-            return replace(self._whole, search=search_at(support))
+            return replace(self._unranked, search=search_at(support))
 
         return job_at(self._bisect(job_at))
 
     def _bisect(self, job_at: Callable[[int], Job]) -> int:
         """The highest support that has k results, or else the floor.
 
-        A support is tried by counting, which is called off once there are plenty of results. So a
+        A support is tried by counting, which is stopped once there are plenty of results. So a
         try that is far too low costs little more than one that is right.
         """
         plenty = 2 * self._k + _FEW
@@ -63,7 +64,7 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
         low, high = self._floor, int(self._data.supports.max(initial=0)) + 1
         step = high // 32 + 1
         while high - low > 1:
-            # Small steps at first, for dense data has its cliff near the top.
+            # The first steps are small, since dense data has too many results just below the top.
             support, step = high - min(step, (high - low) // 2), 2 * step
             count = job_at(support).count(enough=lambda counts: counts.total() > plenty).total()
             if count > plenty:
@@ -84,18 +85,18 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
     def __iter__(self) -> Iterator[tuple[tuple[Any, ...], int]]:
         from fimine.sinks.tuples import to_tuples
 
-        ranks = Ranks(self._names)
-        for batch in hold(self._job, ranks, _PURPOSE):
-            yield from to_tuples(batch, ranks.names)
+        by_name = NameOrder(self._names)
+        for batch in materialize(self._job, by_name, _ESTIMATE):
+            yield from to_tuples(batch, by_name.names)
 
     def _write(self, stream: IO[bytes], format: str) -> int:
         from fimine.sinks.formatting import Formatter
 
-        ranks, count = Ranks(self._names), 0
-        batches = hold(self._job, ranks, _PURPOSE)
-        typesetter = Formatter(format, ranks.names, self._n_rows)
-        write_all(stream, typesetter.header)
+        by_name, count = NameOrder(self._names), 0
+        batches = materialize(self._job, by_name, _ESTIMATE)
+        formatter = Formatter(format, by_name, self._shape, self._n_rows)
+        write_all(stream, formatter.header)
         for batch in batches:
-            write_all(stream, typesetter.text(batch))
+            write_all(stream, formatter.text(batch))
             count += len(batch.ends)
         return count

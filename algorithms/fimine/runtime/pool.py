@@ -13,7 +13,8 @@ from time import monotonic
 from typing import Any
 
 from fimine.errors import InputError
-from fimine.runtime.records import RecordBuffer, Stopped
+from fimine.native.callbacks import Stopped
+from fimine.runtime.records import RecordBuffer
 
 Drain = Callable[[], None]
 
@@ -35,7 +36,7 @@ def resolve_threads(threads: int | None) -> int:
 
 
 class WorkerPool:
-    """Runs a search once. `open_sink(recorder)` gives what empties each thread's buffer."""
+    """Runs a search once. `open_sink(buffer)` gives what empties each thread's buffer."""
 
     def __init__(
         self,
@@ -47,7 +48,7 @@ class WorkerPool:
         self.n_threads = n_threads
         self.n_flushes = 0
         self.min_length, self.max_length = 0, longest  # a miner may skip what lies outside
-        self.recorders: list[RecordBuffer] = []
+        self.buffers: list[RecordBuffer] = []
         self.longest, self._open_sink, self._counting = longest, open_sink, counting
         self._threads: list[threading.Thread] = []
         self._local = threading.local()
@@ -64,13 +65,13 @@ class WorkerPool:
     @property
     def out(self) -> RecordBuffer:
         """The calling thread's recorder."""
-        recorder: RecordBuffer = self._local.out
-        return recorder
+        buffer: RecordBuffer = self._local.out
+        return buffer
 
     def share(self, work: Callable[[RecordBuffer, Iterator[Any]], None], first_task: Any) -> None:
-        """Call `work(recorder, tasks)` here, and on each other thread once there is work for it.
+        """Call `work(buffer, tasks)` here, and on each other thread once there is work for it.
 
-        `work` does the tasks that it draws. While a thread is idle, `recorder.wanted` is set at
+        `work` does the tasks that it draws. While a thread is idle, `buffer.wanted` is set at
         each flush; `work` should then split off part of what it has left, and `offer` it. A short
         search starts no other thread.
         """
@@ -173,9 +174,9 @@ class WorkerPool:
 
         try:
             out = self._local.out = RecordBuffer(self.longest, on_flush, self._counting)
-            self.recorders.append(out)
+            self.buffers.append(out)
             drain = self._open_sink(out)
-            with out.hook:
+            with out.on_flush:
                 job()
             on_flush()
         except BaseException as error:

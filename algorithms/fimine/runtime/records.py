@@ -16,17 +16,14 @@ In the buffer a record is these 32-bit words:
 its own. A clique is an itemset with support 0.
 """
 
-import ctypes
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba.core import types
 
 from fimine.native.bits import choose
-from fimine.native.jit import inlined, kernel, primitive
-from fimine.native.pointers import I64, Int32s, Int64s
+from fimine.native.callbacks import Callback, invoke
+from fimine.native.jit import inlined, kernel
+from fimine.native.pointers import Int32s, Int64s
 from fimine.native.structs import Struct
 from fimine.native.vectors import load, store
 
@@ -35,49 +32,6 @@ MAX_ENTRIES = 1 << MAX_CHOICES
 CAPACITY = 1 << 16  # words in the buffer before it is flushed
 FLUSH_INTERVAL = 1 << 20  # cells of work between flushes: about a millisecond
 _NODE_COST = 64  # a node's own cost, in cells
-
-
-class Stopped(Exception):
-    """Unwinds compiled code when a hook fails or the search is called off."""
-
-
-class Callback(Struct):
-    """A Python function that compiled code calls with `notify`."""
-
-    address: int
-
-    def __init__(self, function: Callable[[], None]) -> None:
-        errors: list[BaseException] = []
-
-        def guarded() -> int:
-            try:
-                function()
-            except BaseException as error:  # it cannot cross compiled code
-                errors.append(error)
-            return len(errors)
-
-        self.errors = errors
-        self._callback = ctypes.CFUNCTYPE(ctypes.c_int64)(guarded)
-        super().__init__(address=ctypes.c_void_p.from_buffer(self._callback).value)
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        """Replace `Stopped` by what the function raised."""
-        if kind is Stopped and self.errors:
-            raise self.errors.pop() from None
-
-
-@primitive(types.int64)
-def _call(builder: Any, address: Any) -> Any:
-    return builder.call(builder.inttoptr(address, ir.FunctionType(I64, []).as_pointer()), [])
-
-
-@kernel
-def notify(hook: Callback) -> None:
-    if _call(hook.address):
-        raise Stopped
 
 
 class RecordBuffer(Struct):
@@ -89,11 +43,11 @@ class RecordBuffer(Struct):
     used: int
     budget: int  # work left until the next flush; negative while work is being counted
     wanted: bool  # another thread is idle; see Crew.share
-    hook: Callback
+    on_flush: Callback
     counting: bool
     counted: int  # while counting, work since the last flush
     nodes: Int64s  # while counting, by depth
-    cells: Int64s
+    elements: Int64s
 
     def __init__(self, longest: int, on_flush: Callable[[], None], counting: bool) -> None:
         """`longest` bounds both the length of an itemset and the depth of the search."""
@@ -102,16 +56,16 @@ class RecordBuffer(Struct):
             items=np.zeros(longest + 32, np.int32),
             words=np.empty(CAPACITY + longest + 2 * MAX_ENTRIES + 128, np.int32),
             budget=-1 if counting else FLUSH_INTERVAL,
-            hook=Callback(on_flush),
+            on_flush=Callback(on_flush),
             counting=counting,
             nodes=np.zeros(depths, np.int64),
-            cells=np.zeros(depths, np.int64),
+            elements=np.zeros(depths, np.int64),
         )
 
 
 @kernel
 def flush(out: RecordBuffer) -> None:
-    notify(out.hook)
+    invoke(out.on_flush)
     out.used = out.kept = out.counted = 0
     out.budget = -1 if out.counting else FLUSH_INTERVAL
 
@@ -185,25 +139,25 @@ def emit_group(out: RecordBuffer, length: int, group: Group) -> None:
 
 
 @kernel
-def _overdrawn(out: RecordBuffer, depth: int, nodes: int, cells: int) -> None:
+def _record_work(out: RecordBuffer, depth: int, nodes: int, elements: int) -> None:
     if out.counting:
         out.nodes[depth] += nodes
-        out.cells[depth] += cells
-        out.counted += _NODE_COST * nodes + cells
+        out.elements[depth] += elements
+        out.counted += _NODE_COST * nodes + elements
         if out.counted < FLUSH_INTERVAL:
             return
     flush(out)
 
 
 @inlined
-def count_work(out: RecordBuffer, depth: int, nodes: int, cells: int) -> None:
+def count_work(out: RecordBuffer, depth: int, nodes: int, elements: int) -> None:
     """Account for nodes visited at `depth`, and for cells or words of the database touched.
 
     Every search calls this at short intervals: it is what makes it stop when told to.
     """
-    out.budget -= _NODE_COST * nodes + cells
+    out.budget -= _NODE_COST * nodes + elements
     if out.budget < 0:
-        _overdrawn(out, depth, nodes, cells)
+        _record_work(out, depth, nodes, elements)
 
 
 class RecordCursor(Struct):

@@ -19,21 +19,25 @@ if TYPE_CHECKING:
 
 
 class Drainable(Protocol):
+    """A sink. Each thread has its own, which reads that thread's buffer of records."""
+
     def drain(self) -> None: ...
 
 
 Sink = TypeVar("Sink", bound=Drainable)
-Opener = Callable[[RecordBuffer, WorkerPool], Sink]
+SinkFactory = Callable[[RecordBuffer, WorkerPool], Sink]
 
 _BATCHES_AHEAD = 4
 
 
 class _Enough(Exception):
-    pass
+    """Ends a count early."""
 
 
 @dataclass(frozen=True)
 class Job:
+    """A search that is ready to run, any number of times, into sinks of the caller's choice."""
+
     search: Callable[[WorkerPool], None]
     longest: int  # bounds both the length of a result and the depth of the search
     n_threads: int
@@ -41,24 +45,24 @@ class Job:
     progress: bool = False
     min_support: int = 0  # a further limit, above the support of the search
 
-    def pool(
+    def new_pool(
         self, open_sink: Callable[[RecordBuffer], Drain], counting: bool = False
     ) -> WorkerPool:
         pool = WorkerPool(1 if counting else self.n_threads, self.longest, open_sink, counting)
-        pool.min_length, pool.max_length = self.lengths.least, min(self.lengths.most, self.longest)
+        pool.min_length, pool.max_length = self.lengths.min, min(self.lengths.max, self.longest)
         return pool
 
     def run(
         self,
-        open_sink: Opener[Sink],
-        *others: Opener[Drainable],
+        open_sink: SinkFactory[Sink],
+        *others: SinkFactory[Drainable],
         count: Callable[[list[Sink]], int],
-        cut: bool = True,
+        filter_lengths: bool = True,
     ) -> list[Sink]:
-        """Search to the end, and return each thread's sink of the first kind.
+        """Search to the end, and return the sinks that `open_sink` made, one for each thread.
 
-        `count` tells from those sinks how many results there are so far. Without `cut`, they may
-        be given results of any length.
+        `count` tells from those sinks how many results there are so far. Without `filter_lengths`,
+        the sinks may be given results of any length.
         """
         sinks: list[Sink] = []
 
@@ -72,29 +76,29 @@ class Job:
 
             return drain
 
-        pool = self.pool(lambda out: self._cut(out, pool, open_all, cut))
+        pool = self.new_pool(lambda out: self._filtered(out, pool, open_all, filter_lengths))
         if self.progress and sys.stderr and sys.stderr.isatty():
-            from fimine.search.progress import Meter
+            from fimine.search.progress import ProgressLine
 
-            with Meter(sys.stderr) as meter:
-                pool.run(self.search, lambda: meter.show(pool.n_flushes, lambda: count(sinks)))
+            with ProgressLine(sys.stderr) as line:
+                pool.run(self.search, lambda: line.show(pool.n_flushes, lambda: count(sinks)))
         else:
             pool.run(self.search)
         return sinks
 
     def count(
-        self, *others: Opener[Drainable], enough: Callable[["Counts"], bool] | None = None
+        self, *others: SinkFactory[Drainable], enough: Callable[["Counts"], bool] | None = None
     ) -> "Counts":
-        """The counts at the end, or as soon as they are `enough`, which is asked now and then."""
-        from fimine.sinks.counting import Counts, Tally
+        """Count the results. `enough` is asked now and then, and can end the search early."""
+        from fimine.sinks.counting import Counts, ResultCounter
 
-        tallies: list[Tally] = []
+        counters: list[ResultCounter] = []
         start = monotonic()
 
         def counts() -> Counts:
-            return Counts(tallies, self.lengths)
+            return Counts(counters, self.lengths)
 
-        class Watch:
+        class EarlyStop:
             due = start
 
             def drain(self) -> None:
@@ -103,35 +107,39 @@ class Job:
                         raise _Enough
                     self.due = monotonic() + (now - start) / 8
 
-        def open_tally(out: RecordBuffer, pool: WorkerPool) -> Tally:
-            tallies.append(tally := Tally(out))
-            return tally
+        def open_counter(out: RecordBuffer, pool: WorkerPool) -> ResultCounter:
+            counters.append(counter := ResultCounter(out))
+            return counter
 
-        # A tally knows its results' lengths, so for it alone no record need be cut.
-        openers: list[Opener[Drainable]] = [open_tally, lambda out, pool: Watch(), *others]
+        # A counter applies the limits on length itself, so only other sinks need the filter.
+        openers: list[SinkFactory[Drainable]] = [
+            open_counter,
+            lambda out, pool: EarlyStop(),
+            *others,
+        ]
         with suppress(_Enough):
-            self.run(*openers, count=lambda sinks: counts().total(), cut=bool(others))
+            self.run(*openers, count=lambda sinks: counts().total(), filter_lengths=bool(others))
         return counts()
 
     def list_into(self, deliver: Callable[["Batch", WorkerPool], None]) -> int:
         """Hand the results to `deliver` on the threads that find them, and return how many."""
-        from fimine.sinks.batches import Lister
+        from fimine.sinks.batches import Batcher
 
         sizes: dict[int, int] = {}  # by thread
 
-        def open_lister(out: RecordBuffer, pool: WorkerPool) -> Lister:
+        def open_batcher(out: RecordBuffer, pool: WorkerPool) -> Batcher:
             def count_and_deliver(batch: "Batch") -> None:
                 deliver(batch, pool)
                 sizes[id(out)] = sizes.get(id(out), 0) + len(batch.ends)
 
-            return Lister(out, count_and_deliver)
+            return Batcher(out, count_and_deliver)
 
-        self.run(open_lister, count=lambda listers: sum(sizes.values()))
+        self.run(open_batcher, count=lambda batchers: sum(sizes.values()))
         return sum(sizes.values())
 
     def batches(self) -> Generator["Batch", None, None]:
-        """Stream the results. The search keeps just ahead, and stops when this is closed."""
-        from fimine.sinks.batches import Lister
+        """Stream the results. The search stays a little ahead, and stops when this is closed."""
+        from fimine.sinks.batches import Batcher
 
         batches: SimpleQueue[Batch | None] = SimpleQueue()
         room = threading.Semaphore(_BATCHES_AHEAD)
@@ -141,13 +149,15 @@ class Job:
                 pool.check()
             batches.put(batch)
 
-        pool = self.pool(lambda out: self._cut(out, pool, lambda cut: Lister(cut, deliver).drain))
+        pool = self.new_pool(
+            lambda out: self._filtered(out, pool, lambda kept: Batcher(kept, deliver).drain)
+        )
         with pool.running(self.search, lambda: batches.put(None)):
             while (batch := batches.get()) is not None:
                 room.release()
                 yield batch
 
-    def _cut(
+    def _filtered(
         self,
         out: RecordBuffer,
         pool: WorkerPool,
@@ -155,7 +165,7 @@ class Job:
         by_length: bool = True,
     ) -> Drain:
         """Open a sink that sees only the results within the limits."""
-        if not self.min_support and (not by_length or self.lengths.admit_all(self.longest)):
+        if not self.min_support and (not by_length or self.lengths.admit_all(1, self.longest)):
             return open_sink(out)
         from fimine.sinks.filtering import ResultFilter
 
@@ -163,6 +173,6 @@ class Job:
             pool.check()
             drain()
 
-        cutter = ResultFilter(out, self.longest, self.lengths, self.min_support, on_flush)
-        drain = open_sink(cutter.out)
-        return cutter.drain
+        stage = ResultFilter(out, self.longest, self.lengths, self.min_support, on_flush)
+        drain = open_sink(stage.out)
+        return stage.drain

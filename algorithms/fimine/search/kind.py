@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import IO, TYPE_CHECKING, Any, Protocol, Self
 
 from fimine.sinks.shape import ResultShape
@@ -9,7 +10,6 @@ from fimine.sinks.shape import ResultShape
 if TYPE_CHECKING:
     from fimine.data.names import Names
     from fimine.files import Destination
-    from fimine.search.results import Results
     from fimine.sinks.answers import TextResult
     from fimine.sinks.digest import Digest
 
@@ -59,8 +59,9 @@ class Kind:
     shape: ResultShape
     reference_miner: str  # the default miner, with whose answers the others are compared
     # The public function `fimine.find_<name>`. It takes the data, and as keywords `task`, `miner`,
-    # `threads`, `min_<parameter>` for each of the parameters, and the miner's options.
-    find: Callable[..., "Results[Any]"]
+    # `threads`, `min_<parameter>` for each of the parameters, and the miner's options. It returns
+    # a `Results`.
+    find: Callable[..., Any]
 
     @property
     def has_support(self) -> bool:
@@ -79,3 +80,10 @@ class Kind:
         from fimine.sinks.answers import bucket_of
 
         return bucket_of(stream, index, self.shape, limit)
+
+
+def imported_on_use(module: str, function: str) -> Callable[..., Any]:
+    """A function whose module is imported at its first call, so that a descriptor stays light."""
+    return lambda *arguments, **keywords: getattr(import_module(module), function)(
+        *arguments, **keywords
+    )

@@ -1,4 +1,4 @@
-"""Holding all results at once, and refusing to where they cannot fit in memory."""
+"""Storing all results at once, or refusing to if they cannot fit in memory."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -17,24 +17,24 @@ from fimine.search.job import Job
 from fimine.search.progress import format_count
 from fimine.sinks.batches import Batch
 from fimine.sinks.counting import Counts
-from fimine.sinks.ordering import Ranks, in_order
+from fimine.sinks.ordering import NameOrder, in_order
 
-_UNCOUNTED = 1 << 28  # bytes that are taken on trust; for more, the results are counted first
-_PATIENCE = 2.0  # seconds to go on counting results that are known not to fit
-_SHARE = 0.9  # of the free memory
-_HOPELESS = 1 << 256  # results; sorting more than these by length may itself take minutes
+_MAX_UNCOUNTED = 1 << 28  # bytes; results that need more are counted before they are stored
+_COUNTING_TIME = 2.0  # seconds to keep counting results that are known not to fit
+_USABLE_SHARE = 0.9  # of the free memory
+_MAX_BY_LENGTH = 1 << 256  # results; counting more by length could itself take minutes
 
 
-class Purpose(NamedTuple):
-    """What results are held for, the bytes that one of some length takes, and the ways out."""
+class MemoryEstimate(NamedTuple):
+    """What the results are stored for, the bytes that one of a given length takes, and advice."""
 
     what: str
     cost: Callable[[int], int]
     advice: str
 
 
-class _Overdrawn(Exception):
-    pass
+class _OverBudget(Exception):
+    """The results that were collected so far need more memory than was allowed."""
 
 
 def sorting_cost(length: int) -> int:
@@ -63,48 +63,48 @@ def free_memory() -> int:
     return max(0, min(rooms))
 
 
-def _room() -> int:
-    return int(_SHARE * free_memory())
+def _usable_memory() -> int:
+    return int(_USABLE_SHARE * free_memory())
 
 
-def hold(job: Job, ranks: Ranks, purpose: Purpose) -> Iterator[Batch]:
-    """All results, in the fixed order and in the numbers of `ranks`."""
-    room = _room()
+def materialize(job: Job, by_name: NameOrder, estimate: MemoryEstimate) -> Iterator[Batch]:
+    """All results, in the fixed order and in the numbers of `by_name`."""
+    room = _usable_memory()
     try:
-        return in_order(_collect(job, ranks, purpose, min(room, _UNCOUNTED)))
-    except _Overdrawn:
+        return in_order(_collect(job, by_name, estimate, min(room, _MAX_UNCOUNTED)))
+    except _OverBudget:
         pass
-    check_room(job, purpose)
-    return in_order(_collect(job, ranks, purpose, room))
+    _check_fits(job, estimate)
+    return in_order(_collect(job, by_name, estimate, room))
 
 
-def _collect(job: Job, ranks: Ranks, purpose: Purpose, allowance: int) -> list[Batch]:
+def _collect(job: Job, by_name: NameOrder, estimate: MemoryEstimate, allowance: int) -> list[Batch]:
     batches: list[Batch] = []
 
     def keep(batch: Batch, pool: WorkerPool) -> None:
         nonlocal allowance
         counts = np.bincount(np.diff(batch.ends, prepend=0))
-        size = _size({int(n): int(counts[n]) for n in np.flatnonzero(counts)}, purpose)
+        size = _size({int(n): int(counts[n]) for n in np.flatnonzero(counts)}, estimate)
         allowance -= size
         if allowance < 0:
-            raise _Overdrawn
-        batches.append(ranks.apply(batch))
+            raise _OverBudget
+        batches.append(by_name.apply(batch))
 
     job.list_into(keep)
     return batches
 
 
-def _size(counts: dict[int, int], purpose: Purpose) -> int:
-    return sum(count * purpose.cost(length) for length, count in counts.items())
+def _size(counts: dict[int, int], estimate: MemoryEstimate) -> int:
+    return sum(count * estimate.cost(length) for length, count in counts.items())
 
 
-def check_room(job: Job, purpose: Purpose) -> None:
-    """Count the results, and raise `TooLarge` if they cannot be held."""
-    room, deadline, cut_short = _room(), monotonic() + _PATIENCE, False
+def _check_fits(job: Job, estimate: MemoryEstimate) -> None:
+    """Count the results, and raise `TooLarge` if they do not fit in memory."""
+    room, deadline, cut_short = _usable_memory(), monotonic() + _COUNTING_TIME, False
 
     def size_of(counts: Counts) -> int:
         total = counts.total()
-        return _size({1: total} if total > _HOPELESS else counts.by_length(), purpose)
+        return _size({1: total} if total > _MAX_BY_LENGTH else counts.by_length(), estimate)
 
     def enough(counts: Counts) -> bool:
         nonlocal cut_short
@@ -113,15 +113,15 @@ def check_room(job: Job, purpose: Purpose) -> None:
 
     counts = job.count(enough=enough)
     if (size := size_of(counts)) > room:
-        bound = "at least " if cut_short or counts.total() > _HOPELESS else ""
+        bound = "at least " if cut_short or counts.total() > _MAX_BY_LENGTH else ""
         raise TooLarge(
-            f"{purpose.what} would hold {bound}{format_count(counts.total())} results and "
-            f"need {bound}{_spell_size(size)} of memory, but {_spell_size(room)} is free. "
-            f"{purpose.advice}"
+            f"{estimate.what} would hold {bound}{format_count(counts.total())} results and "
+            f"need {bound}{_format_size(size)} of memory, but {_format_size(room)} is free. "
+            f"{estimate.advice}"
         )
 
 
-def _spell_size(size: int) -> str:
+def _format_size(size: int) -> str:
     if size < 1 << 30:
         return f"{size >> 20:,} MB"
     return f"{Decimal(size) / (1 << 30):{',.1f' if size < 1 << 60 else '.2e'}} GB"

@@ -17,7 +17,7 @@ def format_count(count: int) -> str:
     return f"{count:,}" if count < 10**15 else f"{Decimal(count):.2e}"
 
 
-class Meter:
+class ProgressLine:
     """Draws the line, and wipes it at the end of the block."""
 
     def __init__(self, terminal: IO[str]) -> None:
@@ -33,7 +33,7 @@ class Meter:
             self._draw("")
 
     def show(self, n_flushes: int, count: Callable[[], int]) -> None:
-        """A search that stands still, being compiled or held up by a pager, draws nothing."""
+        """Nothing is drawn while the search stands still, as when it waits for a pager."""
         if (now := monotonic()) < self._due:
             return
         self._due = now + _PERIOD

@@ -2,51 +2,35 @@
 
 from array import array
 from collections.abc import Callable, Iterable
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.data.transactions import Transactions
 from fimine.errors import InputError
 from fimine.native.jit import entry
 from fimine.runtime.pool import WorkerPool
 from fimine.runtime.records import RecordBuffer, emit, flush, put
-
-if TYPE_CHECKING:
-    from fimine.data.graph import Graph
-
-Generator = Callable[..., Iterable[Any]]
+from fimine.sinks.shape import ResultShape
 
 _BATCH = 1 << 12  # words
 
 
-def search_itemsets(
+def run_generator(
     name: str,
-    generate: Generator,
-    data: Transactions,
-    min_support: int,
-    task: str,
-    pool: WorkerPool,
+    generate: Callable[..., Iterable[Any]],
+    shape: ResultShape,
+    data: Any,
     /,
+    *arguments: Any,
     **options: Any,
 ) -> None:
-    rows = [sorted(row) for row in _split(data.offsets, data.items)]
-    results = generate(rows, min_support, task, **options)
-    _record(name, results, data.n_items, pool)
-
-
-def search_cliques(
-    name: str, generate: Generator, graph: "Graph", task: str, pool: WorkerPool, /, **options: Any
-) -> None:
-    cliques = generate(list(map(set, _split(graph.offsets, graph.neighbours))), task, **options)
-    _record(name, ((clique, 0) for clique in cliques), graph.n_vertices, pool)
-
-
-def _split(offsets: NDArray[np.int64], ids: NDArray[np.int32]) -> list[list[int]]:
-    listed = ids.tolist()
-    return [listed[start:end] for start, end in pairwise(offsets.tolist())]
+    """Take the place of a compiled `search(data, *thresholds, task, pool, **options)`."""
+    *thresholds_and_task, pool = arguments
+    results = generate(data.to_python(), *thresholds_and_task, **options)
+    if not shape.has_support:
+        results = ((ids, 0) for ids in results)
+    _record(name, results, len(data.names), pool)
 
 
 def _record(name: str, results: Iterable[Any], n_ids: int, pool: WorkerPool) -> None:

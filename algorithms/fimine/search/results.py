@@ -2,12 +2,12 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import IO, TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import IO, TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,15 +16,18 @@ from fimine.data.names import Names
 from fimine.files import Destination, open_output, write_all
 from fimine.runtime.pool import WorkerPool
 from fimine.runtime.records import RecordBuffer
-from fimine.search.job import Job, Opener
+from fimine.search.job import Job, SinkFactory
 from fimine.sinks.formats import resolve_format
+from fimine.sinks.shape import ResultShape
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from fimine.sinks.answers import TextResult
     from fimine.sinks.batches import Batch
+    from fimine.sinks.counting import Counts
     from fimine.sinks.digest import Digest
-    from fimine.sinks.text import Printer
+    from fimine.sinks.text import TextWriter
 
 Result = TypeVar("Result")
 
@@ -32,44 +35,55 @@ _STREAM = "use count(), write() or a loop, which hold no results"
 
 
 class Work(NamedTuple):
-    """What a search did at one depth: nodes visited, and cells or words of the data touched."""
+    """What a search did at one depth of its tree."""
 
-    nodes: int
-    cells: int
+    nodes: int  # visited
+    cells: int  # elements touched: items of rows, or words of bitsets
 
 
 class Results(Generic[Result]):
-    """Each method runs the search anew, and none stores the results. Their order is free."""
+    """Each method runs the search again, and none stores the results. They come in any order."""
 
     def __init__(
         self,
         search: Callable[[WorkerPool], None],
+        shape: ResultShape,
         names: Names,
         longest: int,
         n_threads: int,
-        has_supports: bool = True,
         *,
         n_rows: int = 0,
-        lengths: Lengths | None = None,
+        lengths: Lengths,
         progress: bool = True,
+        derived_from: "Results[Any] | None" = None,
     ) -> None:
-        """`longest` bounds both the length of a result and the depth of `search`."""
-        self._job = Job(search, longest, n_threads, lengths or Lengths(), progress)
-        self._names, self._n_rows = names, n_rows if has_supports else None
+        """`longest` bounds both the length of a result and the depth of `search`.
+
+        If `search` makes one result of each result of another search, `derived_from` is that one.
+        It is quicker to count, and its work is the work that matters.
+        """
+        # To a job and its sinks, a divider is one more item.
+        extra = shape.n_dividers
+        self._job = Job(search, longest + extra, n_threads, lengths.shifted(extra), progress)
+        self._shape, self._names, self._n_rows = shape, names, n_rows
+        self._derived_from = derived_from
+        self._is_limited = not lengths.admit_all(len(shape.sides), longest)
 
     def count(self) -> int:
         """The number of results, exact however large."""
+        if self._derived_from is not None and not self._is_limited:
+            return self._derived_from.count()
         return self._job.count().total()
 
     def count_by_length(self) -> dict[int, int]:
         """The number of results of each length that has any, shortest first."""
-        return self._job.count().by_length()
+        return self._by_length(self._job.count())
 
     def digest(self) -> "Digest":
         """A fingerprint of the results' names and supports, whatever their order."""
         from fimine.sinks.digest import Digest, Digester, hash_names
 
-        hashes = hash_names(self._names.string_table)
+        hashes = hash_names(self._names)
         sinks = self._job.run(
             lambda out, pool: Digester(out, hashes, pool.check),
             count=lambda sinks: sum(sink.sums.count for sink in sinks),
@@ -80,8 +94,8 @@ class Results(Generic[Result]):
         """Write a line for each result, and return how many.
 
         `destination` is a path or an open file. A file at a path is replaced only on success.
-        `format` is "fimi" (`1 2 (5)`, or for a clique `1 2`), "csv" or "jsonl"; by default the
-        one that the path ends in, and else "fimi".
+        `format` is "fimi" (`1 2 (5)`, a clique as `1 2`, a biclique as `1 2 | a b`), "csv" or
+        "jsonl". The default is the format that the path ends in, or else "fimi".
         """
         path = os.fspath(destination) if isinstance(destination, str | os.PathLike) else ""
         format = resolve_format(format, path)
@@ -91,87 +105,98 @@ class Results(Generic[Result]):
     def write_and_count(self, destination: Destination) -> dict[int, int]:
         """`write` as FIMI text, and `count_by_length`, from one search."""
         with open_output(destination) as stream:
-            return self._job.count(self._printers(partial(write_all, stream))).by_length()
+            return self._by_length(self._job.count(self._text_writers(partial(write_all, stream))))
 
     def to_frame(self) -> "pd.DataFrame":
-        """The columns `support` (a fraction), `itemsets` (frozensets) and `count`.
+        """The results as a pandas frame. Raises `TooLarge` if it cannot fit in memory.
 
-        The most frequent come first, then the shortest, then by name. For cliques the columns are
-        `clique` and `size`, largest first. Raises `TooLarge` if the frame cannot fit in memory.
+        Itemsets have the columns `support` (a fraction), `itemsets` (frozensets) and `count`. The
+        most frequent come first, then the shortest, and then they go by name. Cliques have the
+        columns `clique` and `size`, and bicliques `left` and `right`; the largest come first.
         """
-        from fimine.search.materialize import Purpose, frame_cost, hold
+        from fimine.search.materialize import MemoryEstimate, frame_cost, materialize
         from fimine.sinks.frames import make_frame
-        from fimine.sinks.ordering import Ranks
+        from fimine.sinks.ordering import NameOrder
 
-        fewer = "Raise the support, set top= or max_length=, ask for closed or maximal itemsets"
-        fewer = "Set min_length= or max_length=" if self._n_rows is None else fewer
-        ranks, purpose = (
-            Ranks(self._names),
-            Purpose("the frame", frame_cost, f"{fewer}, or {_STREAM}"),
-        )
-        return make_frame(hold(self._job, ranks, purpose), ranks.names, self._n_rows)
+        def cost(length: int) -> int:
+            return frame_cost(length) + self._shape.n_dividers * frame_cost(1)
 
-    def bucket(self, index: int) -> list[tuple[frozenset[str], int | None]]:
-        """The results in one bucket of the digest, as their text reads back."""
+        estimate = MemoryEstimate("the frame", cost, f"{self._shape.to_get_fewer}, or {_STREAM}")
+        by_name = NameOrder(self._names)
+        batches = materialize(self._job, by_name, estimate)
+        return make_frame(batches, by_name, self._shape, self._n_rows)
+
+    def bucket(self, index: int) -> "list[TextResult]":
+        """The results in one bucket of the digest, as they read back from their text."""
         from fimine.sinks.answers import AnswerReader
 
-        reader = AnswerReader(self._n_rows is not None, index)
-        self._job.run(self._printers(lambda text: reader.read(bytes(text))), count=_count_lines)
+        reader = AnswerReader(self._shape, index)
+        self._job.run(self._text_writers(lambda text: reader.read(bytes(text))), count=_count_lines)
         return reader.collected
 
     def work(self) -> list[Work]:
         """The work at each depth, on one thread. It does not depend on the machine."""
-        pool = self._job.pool(lambda out: lambda: None, counting=True)
+        if self._derived_from is not None:
+            return self._derived_from.work()
+        pool = self._job.new_pool(lambda out: lambda: None, counting=True)
         pool.run(self._job.search)
-        table = np.array([pool.recorders[0].nodes, pool.recorders[0].cells]).T
+        table = np.array([pool.buffers[0].nodes, pool.buffers[0].elements]).T
         depth = np.flatnonzero(table.any(axis=1)).max(initial=-1) + 1
         return [Work(*row) for row in table[:depth].tolist()]
 
+    def batches(self) -> "Generator[Batch, None, None]":
+        """Stream the results as arrays of ids. Closing the generator stops the search."""
+        return self._job.batches()
+
     def __iter__(self) -> Iterator[Result]:
-        """Stream the results. The search keeps just ahead, and stops when the loop is left."""
+        """Stream the results. The search stays a little ahead, and stops when the loop is left."""
         from fimine.sinks.tuples import to_tuples
 
         names = np.fromiter(self._names, object, len(self._names))
         with closing(self._job.batches()) as batches:
-            yield from chain.from_iterable(to_tuples(batch, names) for batch in batches)
+            lists = (to_tuples(batch, names, self._names.divider) for batch in batches)
+            yield from chain.from_iterable(lists)
+
+    def _by_length(self, counts: "Counts") -> dict[int, int]:
+        return {n - self._shape.n_dividers: count for n, count in counts.by_length().items()}
 
     def _write(self, stream: IO[bytes], format: str) -> int:
-        # Lines on the terminal are progress enough.
+        # Results that go to the terminal show the progress themselves.
         shown = self._job.progress and not getattr(stream, "isatty", bool)()
         job = replace(self._job, progress=shown)
         if format == "fimi":
-            printers = self._printers(partial(write_all, stream))
-            return _count_lines(job.run(printers, count=_count_lines))
+            writers = self._text_writers(partial(write_all, stream))
+            return _count_lines(job.run(writers, count=_count_lines))
         from fimine.sinks.formatting import Formatter
-        from fimine.sinks.ordering import Ranks
+        from fimine.sinks.ordering import NameOrder
 
-        ranks, lock = Ranks(self._names), threading.Lock()
-        typesetter = Formatter(format, ranks.names, self._n_rows)
+        by_name, lock = NameOrder(self._names), threading.Lock()
+        formatter = Formatter(format, by_name, self._shape, self._n_rows)
 
         def write_in_turn(batch: "Batch", pool: WorkerPool) -> None:
-            text = typesetter.text(ranks.apply(batch))
+            text = formatter.text(by_name.apply(batch))
             with lock:
                 pool.check()
                 write_all(stream, text)
 
-        write_all(stream, typesetter.header)
+        write_all(stream, formatter.header)
         return job.list_into(write_in_turn)
 
-    def _printers(self, write: Callable[[memoryview], object]) -> Opener["Printer"]:
-        from fimine.sinks.text import Printer
+    def _text_writers(self, write: Callable[[memoryview], object]) -> SinkFactory["TextWriter"]:
+        from fimine.sinks.text import TextWriter
 
         string_table, lock = self._names.string_table, threading.Lock()
 
-        def open_printer(out: RecordBuffer, pool: WorkerPool) -> Printer:
+        def open_writer(out: RecordBuffer, pool: WorkerPool) -> TextWriter:
             def write_in_turn(text: memoryview) -> None:
                 with lock:
                     pool.check()
                     write(text)
 
-            return Printer(out, string_table, write_in_turn)
+            return TextWriter(out, string_table, write_in_turn)
 
-        return open_printer
+        return open_writer
 
 
-def _count_lines(printers: list["Printer"]) -> int:
-    return sum(printer.n_lines for printer in printers)
+def _count_lines(writers: list["TextWriter"]) -> int:
+    return sum(writer.n_lines for writer in writers)

@@ -1,9 +1,14 @@
-"""Any program's results, read back as a digest: lines of `1 2 (5)`, `1 2 #SUP: 5`, or cliques."""
+"""Reads the lines that any program has printed back into a digest of its results.
 
-from typing import IO
+A line has the form that `ResultShape` describes. A support may also be written as SPMF writes it,
+`1 2 #SUP: 5`. A result with an empty side, such as the empty itemset, is ignored.
+"""
+
+from typing import IO, Any
 
 import numpy as np
 
+from fimine.data.names import DIVIDER
 from fimine.errors import InputError
 from fimine.native.bits import low_bits
 from fimine.native.jit import entry, inlined
@@ -11,9 +16,14 @@ from fimine.native.pointers import Bytes, Int32s, as_int64s
 from fimine.native.structs import Struct
 from fimine.readers.text.streams import PADDING, pieces
 from fimine.readers.text.tokens import BLANK, find_marks, not_text, token_length
-from fimine.sinks.digest import Digest, Sums, add_result, hash_name
+from fimine.sinks.digest import Digest, PartialDigest, add_result, hash_name, hash_on_side
+from fimine.sinks.shape import ResultShape
+
+# A result as text shows it: a frozenset of names for each side, and then the support or None.
+TextResult = tuple[Any, ...]
 
 _OPEN, _CLOSE, _ZERO = b"()0"
+_DIVIDER = ord(DIVIDER)
 _SPMF_LABEL = int.from_bytes(b"#SUP:", "little")
 _FINE, _NOT_TEXT = -1, -2
 
@@ -21,8 +31,9 @@ _FINE, _NOT_TEXT = -1, -2
 class AnswerReader(Struct):
     """Digests lines, and collects the results in the bucket `wanted`."""
 
-    sums: Sums
+    sums: PartialDigest
     has_supports: bool
+    n_dividers: int
     wanted: int
     text: Bytes
     marks: Int32s
@@ -30,9 +41,10 @@ class AnswerReader(Struct):
     hits: Int32s  # for each result to collect: where its items start and end, and its support
     n_hits: int
 
-    def __init__(self, has_supports: bool, wanted: int = -1) -> None:
-        super().__init__(sums=Sums(), has_supports=has_supports, wanted=wanted)
-        self.collected: list[tuple[frozenset[str], int | None]] = []
+    def __init__(self, shape: ResultShape, wanted: int = -1) -> None:
+        super().__init__(sums=PartialDigest(), wanted=wanted)
+        self.has_supports, self.n_dividers = shape.has_support, shape.n_dividers
+        self.collected: list[TextResult] = []
         self._marks = np.empty(0, np.int32)
 
     def read(self, lines: bytes) -> None:
@@ -43,17 +55,20 @@ class AnswerReader(Struct):
             self.marks = self._marks = np.empty(len(text), np.int32)
             self.hits = self._hits = np.empty((len(text) // 2, 3), np.int32)
         self.text = text
-        fault = _digest_lines(self, length)
-        if fault == _NOT_TEXT:
+        outcome = _digest_lines(self, length)
+        if outcome == _NOT_TEXT:
             raise not_text()
-        if fault != _FINE:
-            line = text[fault:length][:200].tobytes().splitlines()[0].decode(errors="replace")
-            raise InputError(
-                f"line {self.n_lines + 1} is {line!r}, where '1 2 (5)' or '1 2 #SUP: 5' is expected"
-            )
+        if outcome != _FINE:
+            line = text[outcome:length][:200].tobytes().splitlines()[0].decode(errors="replace")
+            items = "1 2 | 3 4" if self.n_dividers else "1 2"
+            form = f"'{items} (5)' or '{items} #SUP: 5'" if self.has_supports else f"'{items}'"
+            raise InputError(f"line {self.n_lines + 1} is {line!r}, where {form} is expected")
         for start, end, support in self._hits[: self.n_hits].tolist():
-            names = (name.decode(errors="replace") for name in text[start:end].tobytes().split())
-            self.collected.append((frozenset(names), support if self.has_supports else None))
+            names = [name.decode(errors="replace") for name in text[start:end].tobytes().split()]
+            sides = [names]
+            if self.n_dividers:
+                sides = [names[: names.index(DIVIDER)], names[names.index(DIVIDER) + 1 :]]
+            self.collected.append((*map(frozenset, sides), support if self.has_supports else None))
 
 
 @inlined
@@ -97,11 +112,18 @@ def _digest_lines(reader: AnswerReader, length: int) -> int:
             n_items, support = _split_support(text, marks + first, n_items)
             if support < 0:
                 return marks[first]
-        if n_items:
-            items_hash = 0
-            for token in range(first, first + n_items):
-                name = text + marks[token]
-                items_hash += hash_name(name, token_length(name))
+        items_hash = side = side_start = 0
+        has_empty_side = False
+        for item in range(n_items):
+            name = text + marks[first + item]
+            if reader.n_dividers and name[0] == _DIVIDER and name[1] <= BLANK:
+                has_empty_side |= item == side_start
+                side, side_start = side + 1, item + 1
+            else:
+                items_hash += hash_on_side(hash_name(name, token_length(name)), side)
+        if n_items and side != reader.n_dividers:
+            return marks[first]
+        if n_items > side_start and not has_empty_side:
             sums.count += 1
             if add_result(sums.buckets, items_hash, support) == reader.wanted:
                 hit = reader.hits + 3 * reader.n_hits
@@ -112,21 +134,23 @@ def _digest_lines(reader: AnswerReader, length: int) -> int:
     return _FINE if n_marks >= 0 else _NOT_TEXT
 
 
-def digest_of(stream: IO[bytes], supports: bool = True) -> Digest:
-    """The digest of the results in a stream, in constant memory. The empty set is ignored."""
-    reader = AnswerReader(supports)
+def digest_of(stream: IO[bytes], supports: Any = True) -> Digest:
+    """The digest of the results in a stream, in constant memory."""
+    shape = ResultShape(("",), supports) if isinstance(supports, bool) else supports
+    reader = AnswerReader(shape)
     for text, length in pieces(stream):
         reader.read_piece(text, length)
     return Digest.of([reader.sums])
 
 
 def bucket_of(
-    stream: IO[bytes], index: int, supports: bool = True, most: int | None = None
-) -> list[tuple[frozenset[str], int | None]]:
-    """The results in a stream that fall into one bucket of the digest, or the first `most`."""
-    reader = AnswerReader(supports, index)
+    stream: IO[bytes], index: int, supports: Any, limit: int | None = None
+) -> list[TextResult]:
+    """The results in a stream that fall into one bucket of the digest, or the first `limit`."""
+    shape = ResultShape(("",), supports) if isinstance(supports, bool) else supports
+    reader = AnswerReader(shape, index)
     for text, length in pieces(stream):
         reader.read_piece(text, length)
-        if most is not None and len(reader.collected) >= most:
+        if limit is not None and len(reader.collected) >= limit:
             reader.wanted = -1
-    return reader.collected[:most]
+    return reader.collected[:limit]

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimine.native.bits import lowest_bit
+from fimine.native.callbacks import Callback, invoke
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Int32s
 from fimine.native.structs import Struct
-from fimine.runtime.records import Callback, RecordBuffer, RecordCursor, advance, copy_words, notify
+from fimine.runtime.records import RecordBuffer, RecordCursor, advance, copy_words
 
 _BATCH = 1 << 16  # items
 
@@ -23,7 +24,16 @@ class Batch(NamedTuple):
     supports: NDArray[np.int32]
 
 
-class Lister(Struct):
+def split_sides(batch: Batch, divider: int) -> Batch:
+    """Turn each result with two sides into two results: its left side, then its right side."""
+    is_divider = batch.items == divider
+    n_dividers_before = np.arange(len(batch.ends))
+    left_ends = np.flatnonzero(is_divider) - n_dividers_before
+    ends = np.column_stack([left_ends, batch.ends - n_dividers_before - 1]).ravel()
+    return Batch(batch.items[~is_divider], ends.astype(np.int32), np.zeros(len(ends), np.int32))
+
+
+class Batcher(Struct):
     cursor: RecordCursor
     items: Int32s
     ends: Int32s
@@ -64,21 +74,21 @@ def _add_subset(target: Int32s, count: int, items: Int32s, subset: int) -> int:
 
 
 @entry()
-def _list(lister: Lister) -> None:
-    cursor, items = lister.cursor, lister.items
+def _list(batcher: Batcher) -> None:
+    cursor, items = batcher.cursor, batcher.items
     while advance(cursor):
         for index in range(cursor.n_entries):
             subset = 0
             while True:
-                copy_words(items + lister.n_items, cursor.fixed, cursor.n_fixed)
-                end = lister.n_items + cursor.n_fixed
+                copy_words(items + batcher.n_items, cursor.fixed, cursor.n_fixed)
+                end = batcher.n_items + cursor.n_fixed
                 end = _add_subset(items, end, cursor.choices, cursor.masks[index])
                 end = _add_subset(items, end, cursor.free, subset)
-                lister.ends[lister.n_results] = lister.n_items = end
-                lister.supports[lister.n_results] = cursor.supports[index]
-                lister.n_results += 1
+                batcher.ends[batcher.n_results] = batcher.n_items = end
+                batcher.supports[batcher.n_results] = cursor.supports[index]
+                batcher.n_results += 1
                 if end >= _BATCH:
-                    notify(lister.full)
+                    invoke(batcher.full)
                 subset += 1
                 if lowest_bit(subset) >= cursor.n_free:
                     break

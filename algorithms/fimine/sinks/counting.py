@@ -15,7 +15,7 @@ from fimine.runtime.records import CAPACITY, MAX_ENTRIES, RecordBuffer, RecordCu
 _SIDE = 128
 
 
-class Tally(Struct):
+class ResultCounter(Struct):
     """How many entries there were of each shape: (items that are present, free items)."""
 
     cursor: RecordCursor
@@ -29,11 +29,11 @@ class Tally(Struct):
         super().__init__(cursor=RecordCursor(out), small=self._small, large=self._large)
 
     def drain(self) -> None:
-        if n_large := _tally(self):
+        if n_large := _count(self):
             self._shapes.update(map(tuple, self._large[:n_large].tolist()))
 
     def shapes(self) -> Counter[tuple[int, int]]:
-        """The shapes so far. Another thread may ask while this tally is being filled."""
+        """The shapes so far. Another thread may ask while this counter is being filled."""
         free, present = (axis.tolist() for axis in np.nonzero(self._small != 0))
         counts = self._small[free, present].tolist()
         return self._shapes.copy() + Counter(
@@ -42,8 +42,8 @@ class Tally(Struct):
 
 
 @entry()
-def _tally(tally: Tally) -> int:
-    cursor, small, large = tally.cursor, tally.small, tally.large
+def _count(counter: ResultCounter) -> int:
+    cursor, small, large = counter.cursor, counter.small, counter.large
     n_large = 0
     while advance(cursor):
         n_fixed, n_free, masks = cursor.n_fixed, cursor.n_free, cursor.masks
@@ -58,30 +58,32 @@ def _tally(tally: Tally) -> int:
 
 
 class Counts:
-    """What some tallies hold at one moment, within limits on length, in Python integers."""
+    """What some counters hold at one moment, within limits on length, in Python integers."""
 
-    def __init__(self, tallies: Iterable[Tally], lengths: Lengths) -> None:
-        self._shapes = sum((tally.shapes() for tally in tallies), Counter[tuple[int, int]]())
-        self._least, self._most = lengths.least, lengths.most
+    def __init__(self, counters: Iterable[ResultCounter], lengths: Lengths) -> None:
+        self._shapes = sum((counter.shapes() for counter in counters), Counter[tuple[int, int]]())
+        self._min_length, self._max_length = lengths.min, lengths.max
         self._longest = max(map(sum, self._shapes), default=0)
 
     def total(self) -> int:
-        if self._most < self._longest:
+        if self._max_length < self._longest:
             return sum(self.by_length().values())
-        whole = sum(n << free for (_, free), n in self._shapes.items())
-        return whole - sum(self._up_to(self._least - 1)) if self._least > 1 else whole
+        total = sum(n << free for (_, free), n in self._shapes.items())
+        return total - sum(self._up_to(self._min_length - 1)) if self._min_length > 1 else total
 
     def by_length(self) -> dict[int, int]:
-        counts = enumerate(self._up_to(self._most))
-        return {length: count for length, count in counts if count and length >= self._least}
+        counts = enumerate(self._up_to(self._max_length))
+        return {length: count for length, count in counts if count and length >= self._min_length}
 
-    def _up_to(self, most: int) -> list[int]:
-        """The count of each length from 0 on, in time that grows with `most`.
+    def _up_to(self, max_length: int) -> list[int]:
+        """The count of each length from 0 on, in time that grows with `max_length`.
 
         With x marking length, a shape is x**present * (1 + x)**free; Horner's rule sums them.
         """
-        counts = np.zeros(min(most, self._longest) + 1, object)
-        pending = sorted((s for s in self._shapes if s[0] <= most), key=lambda shape: shape[1])
+        counts = np.zeros(min(max_length, self._longest) + 1, object)
+        pending = sorted(
+            (s for s in self._shapes if s[0] <= max_length), key=lambda shape: shape[1]
+        )
         for free in range(pending[-1][1] if pending else -1, -1, -1):
             counts[1:] = counts[1:] + counts[:-1]
             while pending and pending[-1][1] == free:

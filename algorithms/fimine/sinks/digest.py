@@ -1,6 +1,7 @@
 """A fingerprint of a set of results that does not depend on their order or that of their items.
 
-An item's hash comes from the bytes of its name. A result's hash is the mixed sum of its items'
+An item's hash comes from the bytes of its name, and from its side where a result has two.
+ A result's hash is the mixed sum of its items'
 hashes and its support's. The digest is the sum of those modulo 2**64, kept in buckets by their
 top bits, so that where two digests differ a second pass can collect one bucket and compare it.
 """
@@ -12,19 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.data.names import StringTable
+from fimine.data.names import Names
 from fimine.native.bits import fibonacci_hash, low_bits, lowest_bit, mix, shift_down
+from fimine.native.callbacks import Callback, invoke
 from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Bytes, Int64s, as_bytes, as_int64s
 from fimine.native.structs import Struct
-from fimine.runtime.records import (
-    MAX_CHOICES,
-    Callback,
-    RecordBuffer,
-    RecordCursor,
-    advance,
-    notify,
-)
+from fimine.runtime.records import MAX_CHOICES, RecordBuffer, RecordCursor, advance
 
 _BUCKET_BITS = 12
 N_BUCKETS = 1 << _BUCKET_BITS
@@ -40,7 +35,7 @@ class Digest:
     buckets: NDArray[np.uint64]
 
     @classmethod
-    def of(cls, parts: "Iterable[Sums]") -> "Digest":
+    def of(cls, parts: "Iterable[PartialDigest]") -> "Digest":
         count, buckets = 0, np.zeros(N_BUCKETS, np.uint64)
         for part in parts:
             count += part.count
@@ -68,7 +63,7 @@ class Digest:
         return f"Digest({self.value:016x}, count={self.count})"
 
 
-class Sums(Struct):
+class PartialDigest(Struct):
     """A digest in the making."""
 
     count: int
@@ -98,22 +93,30 @@ def add_result(buckets: Int64s, items_hash: int, support: int) -> int:
     return bucket
 
 
+@inlined
+def hash_on_side(name_hash: int, side: int) -> int:
+    """A name counts as another item on the right side (1) than on the left side (0)."""
+    return mix(name_hash + side) if side else name_hash
+
+
 @entry()
-def _hash_names(text: Any, starts: Any, hashes: Any) -> None:
+def _hash_names(text: Any, starts: Any, hashes: Any, side: int) -> None:
     for item in range(len(hashes)):
         name = as_bytes(text.ctypes.data) + starts[item]
-        hashes[item] = hash_name(name, starts[item + 1] - starts[item] - 1)
+        hashes[item] = hash_on_side(hash_name(name, starts[item + 1] - starts[item] - 1), side)
 
 
-def hash_names(string_table: StringTable) -> NDArray[np.int64]:
-    hashes = np.empty(len(string_table.starts) - 1, np.int64)
-    _hash_names(string_table.text, string_table.starts, hashes)
+def hash_names(names: Names) -> NDArray[np.int64]:
+    """The hash of each id. That of a divider is 0."""
+    hashes, table = np.zeros(len(names), np.int64), names.string_table
+    for side, ids in enumerate(names.side_ranges):
+        _hash_names(table.text, table.starts[ids.start :], hashes[ids.start : ids.stop], side)
     return hashes
 
 
 class Digester(Struct):
     cursor: RecordCursor
-    sums: Sums
+    sums: PartialDigest
     check: Callback
     hashes: Int64s  # of each item
     prefixes: Int64s  # the sum for the first n fixed items
@@ -124,7 +127,7 @@ class Digester(Struct):
     ) -> None:
         super().__init__(
             cursor=RecordCursor(out),
-            sums=Sums(),
+            sums=PartialDigest(),
             check=Callback(check),
             hashes=hashes,
             prefixes=np.zeros(np.size(out.items), np.int64),
@@ -171,6 +174,6 @@ def _digest(digester: Digester) -> None:
                 break
             base += hashes[free[flipped]] * (1 - (step >> flipped & 2))
             if count > next_check:
-                notify(digester.check)
+                invoke(digester.check)
                 next_check = count + _PULSE
     digester.sums.count += count

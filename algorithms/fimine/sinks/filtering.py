@@ -26,8 +26,8 @@ class ResultFilter(Struct):
     cursor: RecordCursor
     out: RecordBuffer  # what the sinks read
     group: Group
-    least: int
-    most: int
+    min_length: int
+    max_length: int
     min_support: int
 
     def __init__(
@@ -42,67 +42,71 @@ class ResultFilter(Struct):
             cursor=RecordCursor(source),
             out=RecordBuffer(longest, on_flush, False),
             group=Group(),
-            least=lengths.least,
-            most=lengths.most,
+            min_length=lengths.min,
+            max_length=lengths.max,
             min_support=min_support,
         )
 
     def drain(self) -> None:
-        with self.out.hook:
-            _cut(self)
+        with self.out.on_flush:
+            _filter(self)
 
 
 @kernel
-def _gather(cutter: ResultFilter, least: int, most: int) -> int:
-    """Make the group of the entries that pick from `least` to `most` choices; return its size."""
-    cursor, group, count = cutter.cursor, cutter.group, 0
+def _gather(stage: ResultFilter, min_length: int, max_length: int) -> int:
+    """Fill the group with the entries whose number of choices is in range; return its size."""
+    cursor, group, count = stage.cursor, stage.group, 0
     for index in range(cursor.n_entries):
         group.masks[count], group.supports[count] = cursor.masks[index], cursor.supports[index]
         picked = popcount(cursor.masks[index])
         count += (
-            (least <= picked) & (picked <= most) & (cursor.supports[index] >= cutter.min_support)
+            (min_length <= picked)
+            & (picked <= max_length)
+            & (cursor.supports[index] >= stage.min_support)
         )
     group.n_entries = count
     return count
 
 
 @inlined
-def _emit_cube(cutter: ResultFilter, length: int, first: int) -> None:
+def _emit_hypercube(stage: ResultFilter, length: int, first: int) -> None:
     """Report the group with any subset of the free items from `first` on."""
-    cursor = cutter.cursor
+    cursor = stage.cursor
     for index in range(first, cursor.n_free):
-        put(cutter.out, length + index - first, ~cursor.free[index])
-    emit_group(cutter.out, length + cursor.n_free - first, cutter.group)
+        put(stage.out, length + index - first, ~cursor.free[index])
+    emit_group(stage.out, length + cursor.n_free - first, stage.group)
 
 
 @kernel
-def _emit_slice(cutter: ResultFilter, length: int, first: int, least: int, most: int) -> None:
-    """As `_emit_cube`, for the subsets of `least` to `most` items; there is at least one."""
-    n_free = cutter.cursor.n_free
-    # Each turn settles the subsets that have the item `first`, and leaves those that have not.
-    while most > 0 and (least > 0 or most < n_free - first):
-        if least > n_free - first:
+def _emit_slice(
+    stage: ResultFilter, length: int, first: int, min_length: int, max_length: int
+) -> None:
+    """As `_emit_hypercube`, but only for the subsets whose size is in range. Some must be."""
+    n_free = stage.cursor.n_free
+    # Each turn reports the subsets that hold the item `first`, and leaves those that do not.
+    while max_length > 0 and (min_length > 0 or max_length < n_free - first):
+        if min_length > n_free - first:
             return
-        put(cutter.out, length, cutter.cursor.free[first])
+        put(stage.out, length, stage.cursor.free[first])
         first += 1
-        _emit_slice(cutter, length + 1, first, least - 1, most - 1)
-    _emit_cube(cutter, length, first if most > 0 else n_free)
+        _emit_slice(stage, length + 1, first, min_length - 1, max_length - 1)
+    _emit_hypercube(stage, length, first if max_length > 0 else n_free)
 
 
 @entry("the limits on length")
-def _cut(cutter: ResultFilter) -> None:
-    cursor, out, group = cutter.cursor, cutter.out, cutter.group
+def _filter(stage: ResultFilter) -> None:
+    cursor, out, group = stage.cursor, stage.out, stage.group
     while advance(cursor):
         n_fixed, n_free = cursor.n_fixed, cursor.n_free
         for position in range(cursor.n_unchanged, n_fixed):
             put(out, position, cursor.fixed[position])
         copy_words(group.choices, cursor.choices, cursor.n_choices)
         group.n_choices = cursor.n_choices
-        least, most = cutter.least - n_fixed, cutter.most - n_fixed
-        if _gather(cutter, least, most - n_free):
-            _emit_cube(cutter, n_fixed, 0)
-        for picked in range(max(0, least - n_free), min(most, cursor.n_choices) + 1):
-            straddles = picked < least or picked > most - n_free
-            if straddles and _gather(cutter, picked, picked):
-                _emit_slice(cutter, n_fixed, 0, least - picked, most - picked)
+        min_length, max_length = stage.min_length - n_fixed, stage.max_length - n_fixed
+        if _gather(stage, min_length, max_length - n_free):
+            _emit_hypercube(stage, n_fixed, 0)
+        for picked in range(max(0, min_length - n_free), min(max_length, cursor.n_choices) + 1):
+            straddles = picked < min_length or picked > max_length - n_free
+            if straddles and _gather(stage, picked, picked):
+                _emit_slice(stage, n_fixed, 0, min_length - picked, max_length - picked)
     flush(out)

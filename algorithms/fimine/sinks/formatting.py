@@ -1,26 +1,28 @@
 """Results as CSV or JSON lines, or as FIMI text in a given order.
 
-In CSV the items of a result share one cell, as a JSON array. So the table is rectangular, every
-name reads back as it was, and no cell starts with anything that a spreadsheet would evaluate.
+In CSV the items of a result share one field, as a JSON array. So the table is rectangular, every
+name reads back as it was, and no field starts with anything that a spreadsheet would evaluate.
 """
 
 import json
 import math
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.data.names import StringTable, format_name
+from fimine.data.names import DIVIDER, StringTable, format_name
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Bytes, Int32s, Int64s
 from fimine.native.structs import Struct
 from fimine.native.vectors import move32
 from fimine.sinks.batches import Batch
+from fimine.sinks.ordering import NameOrder
+from fimine.sinks.shape import ResultShape
 
-_FRAME = 96  # bytes of a line besides its names, at most; more than a copy overshoots
+_LINE_OVERHEAD = 96  # bytes of a line besides its names, at most. It also covers a copy's overshoot
 _NARROW = 64  # bytes; up to here, room for the widest name in every place is cheap
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 # JSON allows these as they are, but some readers end a line at them.
@@ -35,69 +37,79 @@ def _json(name: Any) -> str:
 
 
 def _json_in_csv(name: Any) -> str:
-    # Where the list separator is the semicolon, a spreadsheet would start a new cell at one.
+    # Where the list separator is the semicolon, a spreadsheet would start a new field at one.
     return _json(name).replace(";", "\\u003b").replace('"', '""')
 
 
-class Style(NamedTuple):
+class _Style(NamedTuple):
+    """The fixed texts of one format for one shape of result."""
+
     header: str
     start: str
     name: Callable[[Any], str]
     between: str
-    end: str  # a template for `count` and `support`
+    divider: str
+    end: str  # a template with the fields `count`, `support` and `size`
 
 
-_ITEMSET_STYLES = {
-    "fimi": Style("", "", format_name, " ", " ({count})\n"),
-    "csv": Style("itemsets,count,support\n", '"[', _json_in_csv, ", ", ']",{count},{support}\n'),
-    "jsonl": Style(
-        "", '{"itemsets": [', _json, ", ", '], "count": {count}, "support": {support}}}\n'
-    ),
-}
-_CLIQUE_STYLES = {
-    "csv": Style("clique,size\n", '"[', _json_in_csv, ", ", ']",{count}\n'),
-    "jsonl": Style("", '{"clique": [', _json, ", ", '], "size": {count}}}\n'),
-}
+def _style(format: str, shape: ResultShape) -> _Style:
+    numbers = ["count", "support"] * shape.has_support + ["size"] * shape.has_size_column
+    if format == "csv":
+        header = ",".join([*shape.sides, *numbers]) + "\n"
+        end = ']"' + "".join(f",{{{column}}}" for column in numbers) + "\n"
+        return _Style(header, '"[', _json_in_csv, ", ", ']","[', end)
+    if format == "jsonl":
+        start, divider = f'{{"{shape.sides[0]}": [', f'], "{shape.sides[-1]}": ['
+        end = "]" + "".join(f', "{column}": {{{column}}}' for column in numbers) + "}}\n"
+        return _Style("", start, _json, ", ", divider, end)
+    return _Style("", "", format_name, " ", f" {DIVIDER} ", " ({count})" * shape.has_support + "\n")
 
 
-class _Page(Struct):
+class _Lines(Struct):
     words: Bytes  # the start of a line, then each name with what comes between two
     word_starts: Int64s
-    between: int
+    between: int  # the length of what comes between two names
+    divider: int  # its id, or -1
     endings: Bytes
     ending_spans: Int64s
-    numbers: Int32s  # each result's support, or a clique's size
+    numbers: Int32s  # each result's support, or its length if it has none
     items: Int32s
     ends: Int32s
     text: Bytes
 
 
 class Formatter:
-    """Turns batches into text, on any threads. For cliques `n_rows` is None."""
+    """Turns batches that `by_name.apply` made into text. Several threads may use it at once."""
 
-    def __init__(self, format: str, names: Iterable[Any], n_rows: int | None) -> None:
-        style = (_CLIQUE_STYLES if n_rows is None else _ITEMSET_STYLES)[format]
-        self.header, self._style, self._n_rows = style.header.encode(), style, n_rows
-        self._words = StringTable.of([style.start, *(style.name(n) + style.between for n in names)])
+    def __init__(self, format: str, by_name: NameOrder, shape: ResultShape, n_rows: int) -> None:
+        style = self._style = _style(format, shape)
+        self.header, self._shape, self._n_rows = style.header.encode(), shape, n_rows
+        self._divider = -1 if by_name.divider is None else by_name.divider
+        words = (
+            style.divider if item == self._divider else style.name(name) + style.between
+            for item, name in enumerate(by_name.names)
+        )
+        self._words = StringTable.of([style.start, *words])
         self._widths = np.diff(self._words.starts)[1:]
         self._widest = int(self._widths.max(initial=0))
-        # The end of a line is spelt once for each number. Its span is `start << 8 | length`.
+        # The end of a line is formatted once for each number. Its span is `start << 8 | length`.
         self._endings, self._used, self._lock = np.empty(0, np.uint8), 0, threading.Lock()
         self._spans = np.zeros((n_rows or len(self._widths)) + 1, np.int64)
 
     def text(self, batch: Batch) -> NDArray[np.uint8]:
         numbers = batch.supports
-        if self._n_rows is None:
+        if not self._shape.has_support:
             numbers = np.diff(batch.ends, prepend=np.int32(0))
         with self._lock:
-            self._spell_endings(numbers[self._spans.take(numbers) == 0])
+            self._format_endings(numbers[self._spans.take(numbers) == 0])
         is_narrow = self._widest <= _NARROW
         size = self._widest * len(batch.items) if is_narrow else self._widths[batch.items].sum()
-        text = np.empty(size + _FRAME * (len(numbers) + 1), np.uint8)
-        page = _Page(
+        text = np.empty(size + _LINE_OVERHEAD * (len(numbers) + 1), np.uint8)
+        lines = _Lines(
             words=self._words.text,
             word_starts=self._words.starts,
             between=len(self._style.between),
+            divider=self._divider,
             endings=self._endings,
             ending_spans=self._spans,
             numbers=numbers,
@@ -105,14 +117,17 @@ class Formatter:
             ends=batch.ends,
             text=text,
         )
-        return text[: _typeset(page, len(numbers))]
+        return text[: _format(lines, len(numbers))]
 
-    def _spell_endings(self, numbers: NDArray[np.int32]) -> None:
+    def _format_endings(self, numbers: NDArray[np.int32]) -> None:
         for number in set(numbers.tolist()):
-            ending = self._style.end.format(count=number, support=number / (self._n_rows or 1))
+            support, size = number / (self._n_rows or 1), number - self._shape.n_dividers
+            ending = self._style.end.format(count=number, support=support, size=size)
             start, self._used = self._used, self._used + len(ending)
-            if self._used + _FRAME > len(self._endings):
-                self._endings = np.append(self._endings, np.empty(self._used + _FRAME, np.uint8))
+            if self._used + _LINE_OVERHEAD > len(self._endings):
+                self._endings = np.append(
+                    self._endings, np.empty(self._used + _LINE_OVERHEAD, np.uint8)
+                )
             self._endings.data[start : self._used] = ending.encode()
             self._spans[number] = start << 8 | len(ending)
 
@@ -128,14 +143,15 @@ def _append(target: Bytes, word: Bytes, length: int) -> Bytes:
 
 
 @entry()
-def _typeset(page: _Page, n_results: int) -> int:
-    words, starts, items = page.words, page.word_starts + 1, page.items
-    end, first = page.text, 0
+def _format(lines: _Lines, n_results: int) -> int:
+    words, starts, items = lines.words, lines.word_starts + 1, lines.items
+    end, first = lines.text, 0
     for result in range(n_results):
-        end, last = _append(end, words, starts[0]), page.ends[result]
-        for cell in range(first, last):
-            start = starts[items[cell]]
-            end = _append(end, words + start, starts[items[cell] + 1] - start)
-        span, first = page.ending_spans[page.numbers[result]], last
-        end = _append(end + -page.between, page.endings + (span >> 8), span & 255)
-    return end - page.text
+        end, last = _append(end, words, starts[0]), lines.ends[result]
+        for element in range(first, last):
+            start = starts[items[element]]
+            end += -lines.between * (items[element] == lines.divider)
+            end = _append(end, words + start, starts[items[element] + 1] - start)
+        span, first = lines.ending_spans[lines.numbers[result]], last
+        end = _append(end + -lines.between, lines.endings + (span >> 8), span & 255)
+    return end - lines.text

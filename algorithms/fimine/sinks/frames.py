@@ -9,20 +9,34 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from fimine.sinks.batches import Batch
+from fimine.sinks.batches import Batch, split_sides
+from fimine.sinks.ordering import NameOrder
+from fimine.sinks.shape import ResultShape
 from fimine.sinks.tuples import to_frozensets
 
 
-def make_frame(batches: Iterator[Batch], names: NDArray[np.object_], n_rows: int | None) -> Any:
-    """mlxtend's columns and `count`; for cliques, which have no `n_rows`, `clique` and `size`."""
-    acyclic = not any(map(gc.is_tracked, names))
+def make_frame(
+    batches: Iterator[Batch], by_name: NameOrder, shape: ResultShape, n_rows: int
+) -> pd.DataFrame:
+    """A column of frozensets for each side, with the support and the size where `shape` has them.
+
+    For itemsets these are mlxtend's columns, and `count`.
+    """
+    acyclic = not any(map(gc.is_tracked, by_name.names))
     parts = []
-    numbers: list[NDArray[Any]] = [np.empty(0, np.int64)]
+    numbers: list[NDArray[Any]] = [np.empty(0, np.int64)]  # the supports, or else the lengths
     for batch in batches:
-        parts.append(to_frozensets(batch, names, acyclic))
-        numbers.append(np.diff(batch.ends, prepend=0) if n_rows is None else batch.supports)
-    counts = np.concatenate(numbers)
-    sets = pd.Series(np.fromiter(chain(*parts), object, len(counts)), dtype=object, copy=False)
-    if n_rows is None:
-        return pd.DataFrame({"clique": sets, "size": counts}, copy=False)
-    return pd.DataFrame({"support": counts / n_rows, "itemsets": sets, "count": counts}, copy=False)
+        numbers.append(batch.supports if shape.has_support else np.diff(batch.ends, prepend=0))
+        sides = batch if by_name.divider is None else split_sides(batch, by_name.divider)
+        parts.append(to_frozensets(sides, by_name.names, acyclic))
+    counts, n_sides = np.concatenate(numbers), len(shape.sides)
+    sets = np.fromiter(chain(*parts), object, n_sides * len(counts))
+    columns = {
+        title: pd.Series(sets[side::n_sides], dtype=object, copy=False)
+        for side, title in enumerate(shape.sides)
+    }
+    if shape.has_support:
+        columns = {"support": counts / n_rows, **columns, "count": counts}
+    if shape.has_size_column:
+        columns["size"] = counts - shape.n_dividers
+    return pd.DataFrame(columns, copy=False)

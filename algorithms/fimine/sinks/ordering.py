@@ -1,6 +1,6 @@
 """A fixed order for results: most frequent first, then shortest, then by their names.
 
-Cliques have no support, and go longest first.
+Results that have no support, such as cliques, go longest first.
 """
 
 from collections.abc import Iterator
@@ -17,28 +17,31 @@ from fimine.native.vectors import load, to_bits
 from fimine.runtime.records import copy_words
 from fimine.sinks.batches import Batch
 
-_CELLS = 1 << 16  # in a batch of ordered results
+_BATCH_ELEMENTS = 1 << 16  # in a batch of ordered results
 _SLACK = 16  # `copy_words` overshoots
-_MOST_TO_COMPARE = 128  # items of a result, each with all the others
+_MAX_TO_COMPARE = 128  # up to this length, each item of a result is compared with all others
 
 
-class Ranks:
-    """The items renumbered in the order of their names; `names` goes with the new numbers."""
+class NameOrder:
+    """Renumbers the ids of each side in the order of their names. `names` has the new order."""
 
     def __init__(self, names: Names) -> None:
-        objects = names.objects
-        try:
-            order = sorted(range(len(objects)), key=objects.__getitem__)
-        except TypeError:
-            order = sorted(range(len(objects)), key=lambda item: repr(objects[item]))
+        objects, order = names.objects, np.arange(len(names))
+        for side in names.side_ranges:
+            try:
+                ids = sorted(side, key=objects.__getitem__)
+            except TypeError:
+                ids = sorted(side, key=lambda item: repr(objects[item]))
+            order[side.start : side.stop] = ids
         self.names = np.fromiter(objects, object, len(objects))[order]
+        self.divider = names.divider
         self._ranks = np.empty(len(order), np.int32)
         self._ranks[order] = np.arange(len(order))
 
     def apply(self, batch: Batch) -> Batch:
         """The same results in the new numbers, with the items of each in ascending order."""
         lengths = np.diff(batch.ends, prepend=0)
-        if lengths.max() > _MOST_TO_COMPARE:
+        if lengths.max() > _MAX_TO_COMPARE:
             keys = np.repeat(np.arange(len(lengths)) << 32, lengths) | self._ranks[batch.items]
             return batch._replace(items=np.sort(keys).astype(np.int32))
         items, spare = np.empty_like(batch.items), np.empty(len(batch.items) + _SLACK, np.int32)
@@ -50,14 +53,14 @@ class Ranks:
 def _sort_items(ranks: Any, items: Any, ends: Any, ordered: Any, spare: Any) -> None:
     """An item's place in its result is the number of smaller ones, counted a vector at a time."""
     source, target = as_int32s(spare.ctypes.data), as_int32s(ordered.ctypes.data)
-    for cell in range(len(items)):
-        source[cell] = ranks[np.uint32(items[cell])]
+    for element in range(len(items)):
+        source[element] = ranks[np.uint32(items[element])]
     start = 0
     for result in range(len(ends)):
         end = int(ends[result])
         first, inside = load(source, start), low_bits(end - start)
-        for cell in range(start, end):
-            item, at = source[cell], start + 16
+        for element in range(start, end):
+            item, at = source[element], start + 16
             place = start + popcount(to_bits(first < item) & inside)
             while at < end:
                 place += popcount(to_bits(load(source, at) < item) & low_bits(end - at))
@@ -77,7 +80,7 @@ class _Stored(Struct):
 
 
 def in_order(batches: list[Batch]) -> Iterator[Batch]:
-    """The results of `batches`, which `Ranks.apply` made and which are used up, in order."""
+    """The results of `batches`, which `NameOrder.apply` made in order. The list is emptied."""
     if not batches:
         return
     items = np.concatenate([*(batch.items for batch in batches), np.zeros(_SLACK, np.int32)])
@@ -91,7 +94,7 @@ def in_order(batches: list[Batch]) -> Iterator[Batch]:
     _sort_runs(stored, run_ends)
     ends, first = np.append(0, np.cumsum(lengths[order])), 0
     while first < len(order):
-        last = min(int(np.searchsorted(ends, ends[first] + _CELLS)), len(order))
+        last = min(int(np.searchsorted(ends, ends[first] + _BATCH_ELEMENTS)), len(order))
         stored.target = target = np.empty(ends[last] - ends[first] + _SLACK, np.int32)
         _gather(stored, first, last)
         own_ends = (ends[first + 1 : last + 1] - ends[first]).astype(np.int32)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class ResultShape:
-    """A result is one or more sets of names, called its *sides*, and it may have a support.
+    """A result is one or two sets of names, called its *sides*, and it may have a support.
 
     Its line of text has the names between blanks, a bar between two sides, and the support in
     parentheses: `1 2 (5)` is an itemset, `1 2` a clique, and `1 2 | a b` a biclique.
@@ -14,6 +14,7 @@ class ResultShape:
     sides: tuple[str, ...]  # the title of each side's column in a table
     has_support: bool = False
     has_size_column: bool = False
+    to_get_fewer: str = "Set min_length= or max_length="  # advice for results that do not fit
 
     @property
     def n_dividers(self) -> int:

@@ -1,4 +1,4 @@
-"""Results as lines of text: `1 2 3 (100)`, or `1 2 3` for a clique.
+"""Results as lines of text: `1 2 3 (100)`, or `1 2 3` where results have no support.
 
 For frequent itemsets this is most of the job, so no line is built name by name. A line is a few
 fixed-width copies: the prefix that it shares with its record, the text of its choices, and its
@@ -13,18 +13,12 @@ import numpy as np
 
 from fimine.data.names import StringTable
 from fimine.native.bits import lowest_bit
+from fimine.native.callbacks import Callback, invoke
 from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Bytes, Int32s, Int64s, copy
 from fimine.native.structs import Struct
 from fimine.native.vectors import move16, move32, move64
-from fimine.runtime.records import (
-    MAX_CHOICES,
-    Callback,
-    RecordBuffer,
-    RecordCursor,
-    advance,
-    notify,
-)
+from fimine.runtime.records import MAX_CHOICES, RecordBuffer, RecordCursor, advance
 
 _FLUSH_AT = 3 << 20  # each flush takes the GIL, so smaller ones make threads wait for each other
 _BLOCK = 1 << 14  # bytes of lines that are doubled; they stay in the first-level cache
@@ -34,7 +28,7 @@ _ENDING = 16  # bytes for one; the last holds its length
 _OPEN, _CLOSE, _NEWLINE, _ZERO = b"()\n0"
 
 
-class Printer(Struct):
+class TextWriter(Struct):
     cursor: RecordCursor
     names: Bytes
     name_starts: Int64s
@@ -49,7 +43,7 @@ class Printer(Struct):
     subset_lengths: Int64s
     stride: int
     endings: Bytes
-    ending_supports: Int32s  # the support that each ending spells
+    ending_supports: Int32s  # the support that each ending stands for
     block: Bytes
     line_starts: Int64s  # of the lines being doubled, and their end
     word: Bytes
@@ -62,8 +56,8 @@ class Printer(Struct):
     ) -> None:
         longest_name = int(np.diff(string_table.starts).max(initial=0))
         n_items = np.size(out.items)
-        # A line has each name once at most, or in a biclique once on each side.
-        line = min(n_items * longest_name, 2 * len(string_table.text)) + 128
+        # A line has each name once at most.
+        line = min(n_items * longest_name, len(string_table.text)) + 128
         stride = -(-_HALF * longest_name // 32) * 32
         self._text = np.empty(_FLUSH_AT + 4 * _BLOCK + 4 * line, np.uint8)
         self._write = write
@@ -88,7 +82,7 @@ class Printer(Struct):
 
     def drain(self) -> None:
         with self.full:
-            _print(self)
+            _write_records(self)
         self._flush()
 
     def _flush(self) -> None:
@@ -124,18 +118,18 @@ def _copy_long(target: Bytes, source: Bytes, length: int) -> Bytes:
 
 
 @inlined
-def _name(printer: Printer, item: int) -> tuple[Bytes, int]:
-    start = printer.name_starts[item]
-    return printer.names + start, printer.name_starts[item + 1] - start
+def _name(writer: TextWriter, item: int) -> tuple[Bytes, int]:
+    start = writer.name_starts[item]
+    return writer.names + start, writer.name_starts[item + 1] - start
 
 
 @inlined
-def _spell_prefix(printer: Printer) -> int:
-    cursor, ends = printer.cursor, printer.prefix_ends
+def _format_prefix(writer: TextWriter) -> int:
+    cursor, ends = writer.cursor, writer.prefix_ends
     position, end = cursor.n_unchanged, ends[cursor.n_unchanged]
     while position < cursor.n_fixed:
-        name, length = _name(printer, cursor.fixed[position])
-        _copy_short(printer.prefix + end, name, length)
+        name, length = _name(writer, cursor.fixed[position])
+        _copy_short(writer.prefix + end, name, length)
         end += length
         position += 1
         ends[position] = end
@@ -143,12 +137,12 @@ def _spell_prefix(printer: Printer) -> int:
 
 
 @kernel
-def _spell_subsets(printer: Printer, first: int, n_choices: int, slot: int) -> None:
-    """Spell each subset of `n_choices` choices from `first` on, in the slots from `slot` on."""
-    stride, lengths = printer.stride, printer.subset_lengths + slot
-    texts = printer.subsets + slot * stride
+def _format_subsets(writer: TextWriter, first: int, n_choices: int, slot: int) -> None:
+    """Format each subset of `n_choices` choices from `first` on, in the slots from `slot` on."""
+    stride, lengths = writer.stride, writer.subset_lengths + slot
+    texts = writer.subsets + slot * stride
     for choice in range(n_choices):
-        name, length = _name(printer, printer.cursor.choices[first + choice])
+        name, length = _name(writer, writer.cursor.choices[first + choice])
         size = 1 << choice
         for subset in range(size):
             end = _copy_medium(
@@ -159,7 +153,7 @@ def _spell_subsets(printer: Printer, first: int, n_choices: int, slot: int) -> N
 
 
 @kernel
-def _spell_ending(ending: Bytes, support: int) -> None:
+def _format_ending(ending: Bytes, support: int) -> None:
     n_digits, rest = 0, support
     while rest:
         n_digits, rest = n_digits + 1, rest // 10
@@ -179,19 +173,19 @@ def _end_line(end: Bytes, support: int, endings: Bytes, known: Int32s) -> Bytes:
     ending = endings + slot * _ENDING
     if known[slot] != support:
         known[slot] = support
-        _spell_ending(ending, support)
+        _format_ending(ending, support)
     move16(end, ending)
     return end + ending[_ENDING - 1]
 
 
 @inlined
-def _print_entries(printer: Printer, first: int, count: int, prefix_length: int) -> None:
+def _write_entries(writer: TextWriter, first: int, count: int, prefix_length: int) -> None:
     """Write a line for each of `count` entries, without free items."""
-    cursor, prefix, stride = printer.cursor, printer.prefix, printer.stride
+    cursor, prefix, stride = writer.cursor, writer.prefix, writer.stride
     masks, supports = cursor.masks + first, cursor.supports + first
-    endings, known, starts = printer.endings, printer.ending_supports, printer.line_starts
-    texts, lengths, n_low = printer.subsets, printer.subset_lengths, cursor.n_choices >> 1
-    start = end = printer.text + printer.used
+    endings, known, starts = writer.endings, writer.ending_supports, writer.line_starts
+    texts, lengths, n_low = writer.subsets, writer.subset_lengths, cursor.n_choices >> 1
+    start = end = writer.text + writer.used
     for index in range(count):
         low, high = masks[index] & ((1 << n_low) - 1), (masks[index] >> n_low) + (1 << _HALF)
         end = _copy_long(end, prefix, prefix_length)
@@ -199,7 +193,7 @@ def _print_entries(printer: Printer, first: int, count: int, prefix_length: int)
         end = _copy_medium(end, texts + high * stride, lengths[high])
         end = _end_line(end, supports[index], endings, known)
         starts[index + 1] = end - start
-    printer.used += starts[count]
+    writer.used += starts[count]
 
 
 @inlined
@@ -215,74 +209,74 @@ def _repeat_lines(
 
 
 @inlined
-def _flush_if_full(printer: Printer) -> None:
-    if printer.used >= _FLUSH_AT:
-        notify(printer.full)
+def _flush_if_full(writer: TextWriter) -> None:
+    if writer.used >= _FLUSH_AT:
+        invoke(writer.full)
 
 
 @kernel
-def _print_cube(printer: Printer, count: int) -> None:
+def _write_hypercube(writer: TextWriter, count: int) -> None:
     """Repeat the `count` lines just written for every other subset of the free items."""
-    cursor, starts = printer.cursor, printer.line_starts
-    lines = printer.text + (printer.used - starts[count])
+    cursor, starts = writer.cursor, writer.line_starts
+    lines = writer.text + (writer.used - starts[count])
     n_doubled = 0
     while n_doubled < cursor.n_free:
-        name, length = _name(printer, cursor.free[n_doubled])
+        name, length = _name(writer, cursor.free[n_doubled])
         size = starts[count]
         if 2 * size + count * length > _BLOCK:
-            _print_outer_cube(printer, lines, count, n_doubled)
+            _write_rest_of_hypercube(writer, lines, count, n_doubled)
             return
         _repeat_lines(lines + size, name, length, lines, starts, count)
         for index in range(1, count + 1):
             starts[count + index] = size + starts[index] + index * length
-        printer.used += size + count * length
-        printer.n_lines += count
+        writer.used += size + count * length
+        writer.n_lines += count
         count *= 2
         n_doubled += 1
 
 
 @kernel
-def _print_outer_cube(printer: Printer, lines: Bytes, count: int, first: int) -> None:
-    """Go on from free item `first` with a block that is too large to double again."""
-    cursor, starts, word = printer.cursor, printer.line_starts, printer.word
-    copy(printer.block, lines, starts[count])
+def _write_rest_of_hypercube(writer: TextWriter, lines: Bytes, count: int, first: int) -> None:
+    """Continue from free item `first` with a block that is too large to double again."""
+    cursor, starts, word = writer.cursor, writer.line_starts, writer.word
+    copy(writer.block, lines, starts[count])
     subset = 1
     while lowest_bit(subset) < cursor.n_free - first:
         end, rest = word, subset
         while rest:
-            name, length = _name(printer, cursor.free[first + lowest_bit(rest)])
+            name, length = _name(writer, cursor.free[first + lowest_bit(rest)])
             end = _copy_short(end, name, length)
             rest &= rest - 1
         length = end - word
         # A long word before many lines may not fit, so then they go in parts.
         part = max(1, _BLOCK // length)
         for done in range(0, count, part):
-            _flush_if_full(printer)
+            _flush_if_full(writer)
             n_lines = min(part, count - done)
-            target = printer.text + printer.used
-            _repeat_lines(target, word, length, printer.block, starts + done, n_lines)
-            printer.used += starts[done + n_lines] - starts[done] + n_lines * length
-        printer.n_lines += count
+            target = writer.text + writer.used
+            _repeat_lines(target, word, length, writer.block, starts + done, n_lines)
+            writer.used += starts[done + n_lines] - starts[done] + n_lines * length
+        writer.n_lines += count
         subset += 1
 
 
 @entry()
-def _print(printer: Printer) -> None:
-    cursor = printer.cursor
+def _write_records(writer: TextWriter) -> None:
+    cursor = writer.cursor
     while advance(cursor):
-        prefix_length = _spell_prefix(printer)
+        prefix_length = _format_prefix(writer)
         n_choices, n_entries = cursor.n_choices, cursor.n_entries
         part = 1
         if n_choices:
-            _spell_subsets(printer, 0, n_choices >> 1, 0)
-            _spell_subsets(printer, n_choices >> 1, (n_choices + 1) >> 1, 1 << _HALF)
-            part = max(1, _BLOCK // (prefix_length + n_choices * printer.longest_name + _ENDING))
+            _format_subsets(writer, 0, n_choices >> 1, 0)
+            _format_subsets(writer, n_choices >> 1, (n_choices + 1) >> 1, 1 << _HALF)
+            part = max(1, _BLOCK // (prefix_length + n_choices * writer.longest_name + _ENDING))
         done = 0
         while done < n_entries:
             count = min(part, n_entries - done)
-            _print_entries(printer, done, count, prefix_length)
+            _write_entries(writer, done, count, prefix_length)
             if cursor.n_free:
-                _print_cube(printer, count)
-            _flush_if_full(printer)
+                _write_hypercube(writer, count)
+            _flush_if_full(writer)
             done += count
-        printer.n_lines += n_entries
+        writer.n_lines += n_entries

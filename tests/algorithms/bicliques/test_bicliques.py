@@ -1,4 +1,6 @@
+import csv
 import io
+import json
 from collections import Counter
 from itertools import combinations, islice
 
@@ -9,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fimine
+from fimine.kinds import KINDS
 
 
 def brute_force(edges):
@@ -57,8 +60,6 @@ def test_limits_on_length_count_both_sides_and_a_frame_has_a_column_for_each():
     found = fimine.find_bicliques([(1, "a"), (1, "b"), (2, "c")], min_length=3, max_length=3)
     assert found.count() == 1
     assert found.to_frame().to_dict("records") == [{"left": {1}, "right": {"a", "b"}}]
-    with pytest.raises(fimine.InputError, match="not as csv"):
-        found.write(io.BytesIO(), "csv")
 
 
 def test_a_symmetric_matrix_has_both_of_its_halves(tmp_path):
@@ -77,3 +78,57 @@ def test_bicliques_stream_from_an_endless_search():
 def test_an_undirected_graph_is_refused_for_its_lack_of_sides():
     with pytest.raises(fimine.InputError, match="no sides"):
         fimine.find_bicliques(fimine.read_graph([(1, 2)]))
+
+
+def text_of(found, format=None):
+    found.write(stream := io.StringIO(), format)
+    return stream.getvalue()
+
+
+def digest_of_text(text):
+    return KINDS["bicliques"].digest_of(io.BytesIO(text.encode()))
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(*[st.sampled_from(["a", "b", "|", "=1", 'q"', "x,y"])] * 2), max_size=20))
+def test_every_format_and_the_frame_hold_the_same_bicliques(edges):
+    found, expected = fimine.find_bicliques(edges), brute_force(edges)
+    header, *rows = csv.reader(io.StringIO(text_of(found, "csv")))
+    assert header == ["left", "right"]
+    assert as_sets(map(json.loads, row) for row in rows) == expected
+    lines = map(json.loads, text_of(found, "jsonl").splitlines())
+    assert as_sets((line["left"], line["right"]) for line in lines) == expected
+    frame = found.to_frame()
+    assert as_sets(zip(frame["left"], frame["right"], strict=True)) == expected
+    assert (frame["left"].map(len) + frame["right"].map(len)).is_monotonic_decreasing
+    assert digest_of_text(text_of(found)) == found.digest()
+    assert found.digest() == fimine.find_bicliques(edges[::-1], "eclat", diffsets=True).digest()
+
+
+def test_a_digest_tells_the_sides_apart_and_ignores_an_empty_side():
+    digest = digest_of_text("1 2 | 3\n")
+    assert digest_of_text("2 1 | 3\n1 2 3 |\n| 4\n\n") == digest
+    assert digest not in map(digest_of_text, ["1 | 2 3\n", "3 | 1 2\n"])
+    for line in ("1 2 3", "1 | 2 | 3"):
+        with pytest.raises(fimine.InputError, match=r"line 1 .* '1 2 \| 3 4' is expected"):
+            digest_of_text(line)
+
+
+def test_a_bucket_lists_both_sides():
+    found = fimine.find_bicliques([(1, 1), (2, 1)])
+    index = found.digest().differing_bucket(digest_of_text(""))
+    assert found.bucket(index) == [({"1", "2"}, {"1"}, None)]
+
+
+def test_a_numbered_graph_is_written_with_each_side_counted_from_0():
+    graph = fimine.read_bipartite_graph([("ann", "tea"), ("bo", "ann"), ("ann", "tea")])
+    graph.numbered().write(stream := io.StringIO())
+    left, right = graph.names.sides
+    edges = [map(int, line.split()) for line in stream.getvalue().splitlines()]
+    assert sorted((left[u], right[v]) for u, v in edges) == [("ann", "tea"), ("bo", "ann")]
+    assert (len(left), len(right)) == (2, 2)
+
+
+@pytest.mark.parametrize(("file", "count"), [("marvel.tsv", 206_135)])
+def test_public_graphs_have_their_known_counts(real_file, file, count):
+    assert fimine.find_bicliques(real_file(file)).count() == count

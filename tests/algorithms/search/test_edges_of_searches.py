@@ -11,7 +11,7 @@ import pytest
 
 import fimine
 from fimine.readers.tables import layouts, long_numerals
-from fimine.search import materialize as holding
+from fimine.search import materialize
 from transaction_rows import rows_of
 
 
@@ -78,7 +78,7 @@ def test_a_vertex_called_bar_is_not_the_divider():
 
 
 def test_a_frame_of_bicliques_that_cannot_fit_is_refused(monkeypatch):
-    monkeypatch.setattr(holding, "free_memory", lambda: 1 << 16)
+    monkeypatch.setattr(materialize, "free_memory", lambda: 1 << 16)
     with pytest.raises(fimine.TooLarge, match="1,022 results"):
         fimine.find_bicliques([(a, b) for a in range(10) for b in range(10) if a != b]).to_frame()
 

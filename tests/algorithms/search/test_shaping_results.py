@@ -12,13 +12,13 @@ import pandas as pd
 import pytest
 
 import fimine
-from fimine.miners import ITEMSET_TASKS, list_miners
-from fimine.search import materialize as holding
-from fimine.search import progress
+from fimine.miners import list_miners
+from fimine.search import materialize, progress
+from fimine.search.kind import TASKS
 from itemset_oracle import LECTURE, as_dict, brute_force, lowest_feasible_support, random_rows
 
 every_miner = pytest.mark.parametrize("miner", [miner.name for miner in list_miners("itemsets")])
-every_task = pytest.mark.parametrize("task", ITEMSET_TASKS)
+every_task = pytest.mark.parametrize("task", TASKS)
 
 SAMPLES = [
     random_rows(seed, *shape) for seed, shape in enumerate([(6, 11), (40, 10), (700, 12)] * 2)
@@ -137,10 +137,10 @@ def test_mlxtend_makes_the_same_rules_from_our_frame():
 
 
 def test_a_frame_that_cannot_fit_is_refused(monkeypatch):
-    monkeypatch.setattr(holding, "free_memory", lambda: 20 << 20)
+    monkeypatch.setattr(materialize, "free_memory", lambda: 20 << 20)
     with pytest.raises(fimine.TooLarge, match=r"1\.27e\+30 results.*closed.*write\(\)"):
         fimine.find_itemsets(CUBE, 2).to_frame()
-    monkeypatch.setattr(holding, "_UNCOUNTED", 0)
+    monkeypatch.setattr(materialize, "_MAX_UNCOUNTED", 0)
     assert len(fimine.find_itemsets(CUBE, 2, max_length=2).to_frame()) == 5050
 
 

@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 
 import fimine
-from fimine.sinks.answers import bucket_of, digest_of
+from fimine.kinds import KINDS
 from itemset_oracle import LECTURE, as_dict, brute_force, lowest_feasible_support, random_rows
 
 ENDLESS = [[item for item in range(90) if item != row] for row in range(90)]
@@ -24,8 +24,8 @@ def text_of(found):
     return stream.getvalue()
 
 
-def digest_of_text(text, **keywords):
-    return digest_of(io.BytesIO(text), **keywords)
+def digest_of_text(text, kind="itemsets"):
+    return KINDS[kind].digest_of(io.BytesIO(text))
 
 
 @pytest.mark.parametrize("task", ["all", "closed", "maximal"])
@@ -76,7 +76,7 @@ def test_a_digest_ignores_order_format_and_the_empty_set():
         b"12 (5)\n3 (7)",
     ):
         assert digest_of_text(other) != digest
-    assert digest_of_text(b"1 2\n", supports=False) == digest_of_text(b"2 1\n", supports=False)
+    assert digest_of_text(b"1 2\n", "cliques") == digest_of_text(b"2 1\n", "cliques")
 
 
 @pytest.mark.parametrize("line", ["1 2", "1 2 (", "1 2 ()", "1 (x)", "1 (-3)", "1 (99999999999)"])
@@ -90,7 +90,7 @@ def test_a_bucket_shows_how_two_answers_differ():
     found = fimine.find_itemsets(LECTURE, 3)
     text = text_of(found) + b"4 5 (6)\n"
     index = found.digest().differing_bucket(digest_of_text(text))
-    extra = set(bucket_of(io.BytesIO(text), index)) - set(found.bucket(index))
+    extra = set(KINDS["itemsets"].bucket_of(io.BytesIO(text), index)) - set(found.bucket(index))
     assert extra == {(frozenset({"4", "5"}), 6)}
 
 

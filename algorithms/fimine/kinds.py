@@ -1,0 +1,8 @@
+"""The table of the kinds of pattern. A new kind is a folder with a descriptor, and a row here."""
+
+from fimine.bicliques.kind import BICLIQUES
+from fimine.cliques.kind import CLIQUES
+from fimine.itemsets.kind import ITEMSETS
+from fimine.search.kind import Kind
+
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (ITEMSETS, CLIQUES, BICLIQUES)}
