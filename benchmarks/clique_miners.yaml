@@ -1,5 +1,5 @@
-# The clique miners against Uno's MACE, on the catalog's graphs but for two large ones,
-# p_hat300-2 and soc-Epinions1.
+# Compares our clique miners with Uno's MACE on the graphs of the catalog. Two large graphs,
+# p_hat300-2 and soc-Epinions1, are left out to keep the run short.
 #
 #     fimibench run benchmarks/clique_miners.yaml
 miners: [mace, reverse_search, tomita, degeneracy]

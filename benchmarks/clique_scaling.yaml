@@ -1,4 +1,5 @@
-# Reading and searching sparse graphs of 1 and of 10 million edges.
+# Measures how the time and memory to read and search a sparse graph grow from 1 million edges to
+# 10 million.
 #
 #     fimibench run benchmarks/clique_scaling.yaml
 datasets:

@@ -1,4 +1,5 @@
-# Ten times the rows at the same relative support.
+# Measures how lcm's time and memory grow when a dataset has ten times as many rows, at the same
+# relative support.
 #
 #     fimibench run benchmarks/row_scaling.yaml
 datasets:

@@ -1,4 +1,5 @@
-# The yardstick, with the default miners also compiled for a processor without AVX-512.
+# Runs the preset yardstick, and also measures the default miners compiled for a processor that has
+# AVX2 but no AVX-512.
 #
 #     fimibench run benchmarks/yardstick_avx2.yaml
 extends: yardstick

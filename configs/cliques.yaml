@@ -1,7 +1,9 @@
-# The four clique miners against igraph, NetworKit, networkx and Uno's MACE. About 3 minutes.
+# Compares our four clique miners with igraph, NetworKit, networkx and Uno's MACE. It takes about
+# 3 minutes.
 #
-# The lecture bounds reverse search by O(Δ⁴) a clique, whatever the size of the graph. The two
-# rings test that: the first grows at a fixed degree, and the second has a growing degree.
+# Uno's lecture shows that reverse search takes O(Δ⁴) time for each clique, where Δ is the maximum
+# degree, however large the graph is. The two series of ring graphs test that bound: in the first
+# the number of vertices grows at a fixed degree, and in the second the degree grows.
 name: cliques
 miners: [degeneracy, tomita, reverse_search, backtrack, mace, igraph, networkit, networkx]
 baseline: mace

@@ -1,6 +1,6 @@
-# Are our textbook miners fair opponents? Each counts beside Borgelt's C miner of the same name,
-# on the five FIMI files, at supports where his takes 0.5 to 10 s. It needs the extra `peers`,
-# and about two minutes. docs/techniques.md has the results.
+# Checks that our baselines are fair opponents. Each one is compared with Borgelt's C miner of the
+# same name, counting itemsets in five FIMI files at supports where his miner takes 0.5 to 10 s.
+# It needs the extra `peers` and takes about two minutes. The results are in docs/techniques.md.
 name: fairness
 miners: [apriori, pyfim-apriori, eclat, pyfim-eclat, fpgrowth, pyfim-fpgrowth]
 output: count
@@ -28,7 +28,7 @@ datasets:
   - {name: connect, tasks: [closed], supports: [22000], miners: *both}
   - {name: connect, tasks: [maximal], supports: [24000], miners: &eclat [eclat, pyfim-eclat]}
   - {name: connect, tasks: [maximal], supports: [12000], miners: &fpgrowth [fpgrowth, pyfim-fpgrowth]}
-  - {name: mushroom, tasks: [closed], supports: [1], miners: *both}  # the hardest, yet under 0.5 s
+  - {name: mushroom, tasks: [closed], supports: [1], miners: *both}  # under 0.5 s even at support 1
   - {name: retail, tasks: [all], supports: [3], miners: *both}
   - {name: retail, tasks: [closed], supports: [3], miners: *eclat}
   - {name: retail, tasks: [closed], supports: [5], miners: *fpgrowth}
@@ -36,7 +36,8 @@ datasets:
   - {name: T10I4D100K, tasks: [all], supports: [2], miners: *both}
   - {name: T10I4D100K, tasks: [closed, maximal], supports: [5], miners: *both}
 
-  # With nothing to find, this is the time to read a file, which pyfim leaves to Python.
+  # At a support of 100% there is nothing to search, so these entries measure the time to read each
+  # file. pyfim's input is read in Python.
   - {name: chess, supports: [100%], miners: *eclat}
   - {name: connect, supports: [100%], miners: *eclat}
   - {name: mushroom, supports: [100%], miners: *eclat}

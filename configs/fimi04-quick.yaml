@@ -1,6 +1,7 @@
-# fimi04 in under ten minutes: a few supports from each of its ranges, which are those of Table 1
-# in the 2003 LCM paper, and a short time limit. It leaves out webdocs, which is too large to read
-# within that limit, and of the peers keeps only lcm5.
+# A version of the preset fimi04 that takes less than ten minutes. It has a short time limit, and
+# only a few supports from each of that preset's ranges, which come from Table 1 of the 2003 LCM
+# paper. It leaves out webdocs, which is too large to read within the time limit, and lcm5 is its
+# only third-party miner. The results are in docs/findings.md.
 name: fimi04-quick
 tasks: [all, closed, maximal]
 miners: [lcm, lcm03, fpgrowth, eclat, apriori, backtrack, lcm5]
@@ -23,7 +24,7 @@ datasets:
   - {name: mushroom, supports: [20%, 5%, 1%, 0.1%]}
   - {name: pumsb, supports: [95%, 75%]}
   - {name: pumsb_star, supports: [50%, 30%]}
-  # Synthetic data; the last two are generated
+  # Synthetic data. The first two are public files, and fimibench generates the last two.
   - {name: T10I4D100K, supports: [1%, 0.1%, 0.01%]}
   - {name: T40I10D100K, supports: [5%, 2%]}
   - {name: T10I5N1KP5KC0.25D200K, supports: [0.5%, 0.025%]}

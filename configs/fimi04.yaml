@@ -1,10 +1,10 @@
-# The FIMI'04 competition again: four families of data, three tasks, every miner. It takes hours;
-# fimi04-quick takes minutes.
+# Repeats the FIMI'04 competition: every miner does all three tasks on four families of data. It
+# takes hours; the preset fimi04-quick is a version that takes minutes.
 #
-# The competition's own supports and time limit were not to be had. The ranges are those of
-# Table 1 in the 2003 LCM paper, and `auto` where that has none.
+# We could not obtain the competition's own supports and time limit. The ranges of support are
+# those of Table 1 in the 2003 LCM paper. Datasets that are not in that table use `auto`.
 #
-# To enter a miner of your own:
+# To add a miner of your own to the competition, write a config like this one:
 #
 #   extends: fimi04
 #   miners:
@@ -32,7 +32,7 @@ datasets:
   - {name: mushroom, supports: [20%, 10%, 5%, 2%, 1%, 0.5%, 0.2%, 0.1%]}
   - {name: pumsb, supports: [95%, 90%, 80%, 70%, 60%, 55%]}
   - {name: pumsb_star, supports: [50%, 40%, 30%, 20%, 15%, 10%, 5%]}
-  # Synthetic data; the last two are generated
+  # Synthetic data. The first two are public files, and fimibench generates the last two.
   - {name: T10I4D100K, supports: auto}
   - {name: T40I10D100K, supports: auto}
   - {name: T10I5N1KP5KC0.25D200K, supports: [0.5%, 0.25%, 0.15%, 0.1%, 0.05%, 0.025%]}

@@ -1,7 +1,8 @@
-# Every way in to the default miners, on a small and a large input.
+# Times the default miners through the library's methods and through the command-line programs.
 #
-# The small inputs show what a call costs, the large ones what a result costs. Text goes to a
-# scratch file. The programs are timed as whole processes, and the library without its start-up.
+# The small inputs show the fixed cost of a call, and the large ones the cost of each result. Text
+# is written to a temporary file. The programs are timed as whole processes, while the library's
+# times leave out its start-up. The results are in docs/speed.md.
 name: interfaces
 datasets:
   - {name: small, generate: table, rows: 1000, columns: 20, items: 60, supports: [50%]}

@@ -1,4 +1,5 @@
-# A first run that needs no download: sparse baskets and a dense table, both generated.
+# A short benchmark to try first. Its two datasets, sparse shopping baskets and a dense table, are
+# generated, so nothing is downloaded.
 name: quickstart
 datasets:
   - {name: sparse, generate: T10I4D3K, seed: 1, supports: [2%, 1%, 0.5%]}

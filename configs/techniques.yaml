@@ -1,6 +1,8 @@
-# What each technique of Uno's lecture and of the 2003 paper buys. docs/techniques.md reads the
-# figures. Each experiment has generated data under a name of its own, and so its own figure;
-# the real files are added where they are present.
+# Measures how much each technique of Uno's lecture and of the 2003 LCM paper gains. The results
+# are explained in docs/techniques.md.
+#
+# Each experiment gives its generated data a name of its own, so that it gets its own figure. The
+# real datasets are measured too, if their files are available.
 name: techniques
 output: count
 counters: true
@@ -29,7 +31,8 @@ miners:
   - {label: lcm03 reduced input, miner: lcm03, options: {reduce_input: true}}
 
 datasets:
-  # From scanning to bitmaps. The first steps get only the supports that they can finish.
+  # The lecture's steps, from scanning the database to bitmaps. The first two steps are slow, so
+  # they run only at the supports at which they can finish.
   - &sparse {name: "steps, sparse", generate: T10I4D20K, supports: [500], miners: [scan]}
   - {<<: *sparse, supports: [500, 200], miners: [down-projection]}
   - <<: *sparse
@@ -49,7 +52,7 @@ datasets:
   - {<<: *dense, supports: [65%, 55%], miners: [down-projection]}
   - {<<: *dense, supports: [65%, 55%, 45%], miners: *steps}
 
-  # Lists, bitsets, a trie of candidates and a prefix tree.
+  # Four data structures: lists of rows, bitsets, a trie of candidates, and a prefix tree.
   - name: structures, sparse
     generate: zipf
     rows: 50000
@@ -58,7 +61,7 @@ datasets:
     miners: &structures [lcm03 deliver, eclat whole bitsets, eclat, apriori, fpgrowth]
   - {<<: *dense, name: "structures, dense", supports: [60%, 50%, 40%], miners: *structures}
 
-  # Reduction of the input, and of every conditional database.
+  # Reducing the input once, compared with reducing every conditional database.
   - &tall
     <<: *dense
     name: reduction, dense
@@ -72,7 +75,8 @@ datasets:
     supports: [2000, 200, 20]
     miners: [lcm03, lcm03 reduced input, lcm unreduced lists, lcm reduced lists, fpgrowth, eclat]
 
-  # Deliver, diffsets and the hybrid; the sweep pointer and the matrix.
+  # Occurrence deliver, diffsets and the hybrid of the two. This also compares the two checks for
+  # closedness, the sweep pointer and the bit matrix.
   - <<: *sparse
     name: occurrences, sparse
     tasks: [closed]
@@ -80,7 +84,8 @@ datasets:
     miners: &occurrences [lcm03 deliver, lcm03 deliver sweep, lcm03 diffsets, lcm03]
   - {<<: *dense, name: "occurrences, dense", tasks: [closed], supports: [65%, 55%, 45%], miners: *occurrences}
 
-  # Closed itemsets by filtering, by storing and by reverse search, and the time for each one.
+  # Finding closed itemsets by filtering, by storing and by reverse search. This also gives the
+  # time per itemset.
   - &redundant
     <<: *dense
     name: closed, dense
@@ -105,7 +110,7 @@ datasets:
     miners: [lcm, lcm no hypercube]
   - {<<: *cubes, tasks: [closed], miners: [lcm]}
 
-  # Maximal itemsets with and without bounding.
+  # Finding maximal itemsets with and without bounding.
   - &bounded
     <<: *dense
     name: bounding, dense
@@ -115,7 +120,7 @@ datasets:
   - {<<: *bounded, supports: [15%, 10%], miners: [lcm, lcm no bounding]}
   - {<<: *sparse, name: "bounding, sparse", tasks: [maximal], supports: [100, 20, 4], miners: *bounding}
 
-  # The real files.
+  # The same experiments on real datasets.
   - {name: chess, supports: [2557], miners: [scan, down-projection]}
   - {name: chess, supports: [2557, 2238], miners: *steps}
   - {name: chess, supports: [2238], miners: *structures}

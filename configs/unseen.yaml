@@ -1,6 +1,9 @@
-# lcm beside C programs on kinds of data other than the five FIMI files, at high and low supports.
-# Change the seeds for fresh data. pyfim makes a Python list to write its results, which its C
-# programs would not, so all contestants only count here.
+# Compares lcm with C programs, at high and low supports, on generated data whose shapes differ from
+# the five FIMI files of the preset yardstick. Change the seeds to get new data. The results are in
+# docs/speed.md.
+#
+# All miners only count the itemsets here. To write them, pyfim would first have to build a Python
+# list, which is a cost that Borgelt's stand-alone C programs do not have.
 name: unseen
 miners: [lcm, lcm5, pyfim-fpgrowth]
 baseline: lcm5

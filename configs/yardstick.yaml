@@ -1,17 +1,21 @@
-# How far the default miners lead the fastest C and C++ programs, on one thread.
+# Estimates how many times faster the default miners are than the fastest C and C++ programs, on
+# one thread. The results are in docs/speed.md.
 #
-# No one program is the fastest everywhere, and most cannot be installed from a registry. So each
-# cell has a factor: how many times faster than the baseline its best program (in the comment)
-# was. The ratio to the baseline is measured in this run; ratio / factor is an estimate.
+# No single program is the fastest on all data, and most of the fastest cannot be installed from a
+# package registry. So this run measures the ratio of a peer's time to ours, where the peer is the
+# `baseline`: lcm5 for itemsets and igraph for cliques. Each dataset entry has a `factor`, which
+# says how many times faster than that peer the best program was, and a comment that names the
+# program. The ratio divided by the factor is the estimate of our lead.
 #
-# Itemsets: read, search, and write as text to the null device. The programs were LCM 2, 3 and
-# 5.3, Borgelt's Eclat and FP-growth, and Grahne and Zhu's FPgrowth* family, built with
-# -O3 -march=native and timed as whole processes. A factor is the geometric mean from two
-# machines, which differed from it by up to 30%.
+# For itemsets, the job is to read the file, search, and write the results as text to the null
+# device. The programs tried were LCM 2, 3 and 5.3, Borgelt's Eclat and FP-growth, and Grahne and
+# Zhu's FPgrowth* family. They were built with -O3 -march=native and timed as whole processes. Each
+# factor is the geometric mean of the values from two machines, which differed from that mean by up
+# to 30%.
 #
-# Cliques: read and count, since the fastest programs, Vandierendonck's Graptor and Trimble's
-# bitset Bron-Kerbosch, only count. They were timed as whole processes on one AMD EPYC with
-# AVX-512, against igraph's search alone.
+# For cliques, the job is to read the file and count, because the fastest programs can only count.
+# These are Vandierendonck's Graptor and Trimble's bitset Bron-Kerbosch. They were timed as whole
+# processes on one AMD EPYC with AVX-512, and compared with the time of igraph's search alone.
 name: yardstick
 miners: [lcm, lcm5, degeneracy, igraph]
 baseline: lcm5
