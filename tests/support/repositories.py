@@ -28,10 +28,12 @@ def build_wheel(folder, config_settings=None, metadata_directory=None):
 
 
 def script(first="", answer=ANSWER):
+    """A miner as a shell script, which runs the command `first` and then prints an answer."""
     return f"#!/bin/sh\n{first}\nprintf '{answer}'\n"
 
 
 def module(seconds=0, megabytes=0):
+    """A miner as a Python module, which takes this much time and memory."""
     return (
         "import time\n"
         "def mine(path, task, support):\n"
@@ -42,6 +44,7 @@ def module(seconds=0, megabytes=0):
 
 
 def command(name):
+    """The entry in a config for the script of this name."""
     return {"label": name, "command": f"./{name} {{input}} {{support}}"}
 
 
@@ -75,5 +78,5 @@ class Repository:
         return self.git("rev-parse", "HEAD")
 
     def state(self):
-        """Every file, git's own too."""
+        """The content of every file, including git's own."""
         return {path: path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}

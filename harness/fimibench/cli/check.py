@@ -1,4 +1,4 @@
-"""`fimibench check`."""
+"""`fimibench check`: compares a revision with another, or with a file of expected values."""
 
 import logging
 from contextlib import closing
@@ -7,9 +7,15 @@ from pathlib import Path
 import click
 from pydantic import TypeAdapter, ValidationError
 
-from fimibench.cli import COMMANDS, NOTHING_MEASURED, WRONG_ANSWER
-from fimibench.cli.ending import treat_termination_as_interrupt
-from fimibench.cli.verdicts import conclude, output_options, threshold_option, write_outputs
+from fimibench.cli.exit_status import NOTHING_MEASURED, WRONG_ANSWER
+from fimibench.cli.gate_options import (
+    output_options,
+    report_and_exit,
+    threshold_option,
+    write_outputs,
+)
+from fimibench.cli.signals import treat_termination_as_interrupt
+from fimibench.cli.summaries import SUMMARIES
 from fimibench.config.loading import load_config
 from fimibench.config.values import Seconds
 from fimibench.gate import expected
@@ -19,34 +25,35 @@ from fimibench.gate.records import Records
 from fimibench.gate.revisions import CannotCompare
 from fimibench.store.scratch import scratch_folder
 from fimibench.terminal import Progress
+from fimibench.wording import plural
 from fimine import InputError
 
 log = logging.getLogger("fimibench")
 
 
-def _seconds(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
+def _parse_seconds(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
     try:
         return None if text is None else TypeAdapter(Seconds).validate_python(text)
     except ValidationError:
         raise click.BadParameter(f"{text!r} is not a time, such as 45s or 5min") from None
 
 
-@click.command(help=f"{COMMANDS['check']} CONFIG is a YAML file or the name of a preset.")
+@click.command(help=f"{SUMMARIES['check']} CONFIG is a YAML file or the name of a preset.")
 @click.argument("config")
 @click.option("--base", metavar="REV", help="The revision to compare with.")
 @click.option("--head", metavar="REV", help="The revision to judge.  [default: the working tree]")
 @click.option(
     "--expect",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="In place of --base: compare only answers and work counters, with those in this file.",
+    help="Instead of --base: compare only the answers and work counters with those in this file.",
 )
-@click.option("--update", is_flag=True, help="Write the file of --expect anew.")
+@click.option("--update", is_flag=True, help="Write the current values to the file of --expect.")
 @threshold_option
 @click.option(
     "--budget",
     metavar="TIME",
-    callback=_seconds,
-    help="Add no repeats after this long.  [default: 40s, or more for long jobs]",
+    callback=_parse_seconds,
+    help="Stop adding repeats after this time.  [default: 40s, or more for long jobs]",
 )
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Keep the run in a new folder."
@@ -54,7 +61,7 @@ def _seconds(_: click.Context, __: click.Parameter, text: str | None) -> float |
 @click.option(
     "--data-dir",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Look here first for the catalog's datasets.",
+    help="Look in this folder first for the catalog's datasets.",
 )
 @output_options
 def check(
@@ -72,20 +79,18 @@ def check(
     if bool(base) == bool(expect):
         raise click.UsageError("give either --base REV or --expect FILE")
     if (head and not base) or (update and not expect):
-        raise click.UsageError("--head goes with --base, and --update with --expect")
+        raise click.UsageError("--head needs --base, and --update needs --expect")
     if out and out.exists() and any(out.iterdir()):
-        raise InputError(
-            f"{out} is not empty, and a check is measured in one go; choose another --out"
-        )
+        raise InputError(f"{out} is not empty, and a check cannot be resumed; choose another --out")
     loaded = load_config(config)
-    # Read first: --update must not write over a file that is something else.
+    # The file is read even with --update, so that an unrelated file is never overwritten.
     known = expected.read_expected(expect) if expect and (expect.exists() or not update) else {}
     treat_termination_as_interrupt()
     with scratch_folder() as scratch, closing(Progress()) as progress:
         folder = out or scratch / "run"
         if expect:
-            records = expected.take_records(loaded, folder, data_dir, progress)
-            comparison = _against_file(expect, known, records, update)
+            records = expected.run_once(loaded, folder, data_dir, progress)
+            comparison = _compare_or_update(expect, known, records, update)
         else:
             assert base
             job = Check(loaded, base, head, threshold, budget, data_dir)
@@ -98,17 +103,18 @@ def check(
                 write_outputs(empty, files, table=False)
                 raise SystemExit(NOTHING_MEASURED) from None
             comparison = compare_runs(runs[0], runs[1], threshold, drift=0)
-    conclude(comparison, files)
+    report_and_exit(comparison, files)
 
 
-def _against_file(path: Path, known: Records, records: Records, update: bool) -> Comparison:
+def _compare_or_update(path: Path, known: Records, records: Records, update: bool) -> Comparison:
     if not update:
         return expected.compare_expected(path, known, records)
     failed = [cell for cell, record in records.items() if record.status != "ok"]
     if failed or not records:
-        log.error("error: %s is left as it was: %s failed", path, next(iter(failed), "everything"))
+        cause = f"{failed[0]} failed" if failed else "nothing could be measured"
+        log.error("error: %s was not updated, because %s", path, cause)
         wrong = any(record.status == "wrong" for record in records.values())
         raise SystemExit(WRONG_ANSWER if wrong else NOTHING_MEASURED)
     expected.write_expected(path, records)
-    click.echo(f"Wrote {len(records)} cells to {path}")
+    click.echo(f"Wrote {plural(len(records), 'cell')} to {path}")
     raise SystemExit(0)

@@ -1,11 +1,11 @@
-"""`fimibench cliques`: the cliques of one graph."""
+"""`fimibench cliques`: lists the cliques or bicliques of one graph."""
 
 from typing import Any
 
 import click
 
 import fimine
-from fimibench.cli.mine import print_results, result_options, search_options
+from fimibench.cli.mining_options import print_results, result_options, search_options
 
 
 @click.command()
@@ -22,7 +22,7 @@ from fimibench.cli.mine import print_results, result_options, search_options
 @click.option(
     "--input-format",
     metavar="NAME",
-    help="edges, dimacs, dimacs-binary, metis or mtx.  [default: as FILE shows]",
+    help="One of edges, dimacs, dimacs-binary, metis and mtx.  [default: detected from FILE]",
 )
 def cliques(
     file: str,
@@ -33,10 +33,11 @@ def cliques(
     format: str | None,
     **options: Any,
 ) -> None:
-    """List the cliques of the graph in FILE, one a line.
+    """List the cliques of the graph in FILE, one on each line.
 
     FILE is an edge list, or in DIMACS, METIS or Matrix Market format. It may be compressed, and -
-    is standard input. For bicliques its two columns are the two sides, and a line is `1 2 | a b`.
+    is standard input. With --task bicliques, its two columns are the two sides of a bipartite
+    graph, and each maximal biclique is written as `1 2 | a b`.
     """
     found: Any
     if task == "bicliques":

@@ -1,17 +1,20 @@
-"""`fimibench history`."""
+"""`fimibench history`: plots stored runs over their commits."""
 
 import logging
 from pathlib import Path
 
 import click
 
-from fimibench.cli import COMMANDS, NOTHING_MEASURED
-from fimibench.cli.verdicts import threshold_option
+from fimibench.cli.exit_status import NOTHING_MEASURED
+from fimibench.cli.gate_options import threshold_option
+from fimibench.cli.summaries import SUMMARIES
 from fimibench.report.summary import plain_console, plain_table
 from fimibench.wording import printable
 
+log = logging.getLogger("fimibench")
 
-@click.command(help=f"{COMMANDS['history']} DIR holds run folders, at any depth.")
+
+@click.command(help=f"{SUMMARIES['history']} DIR contains run folders, at any depth.")
 @click.argument(
     "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
@@ -26,8 +29,8 @@ def history(folder: Path, out: Path | None, threshold: float) -> None:
     from fimibench.gate.history_page import COLUMNS, change_rows, summary, write_page
 
     found = read_history(folder, threshold)
-    if not found.lines:
-        logging.getLogger("fimibench").error("error: %s holds no measurement of a commit", folder)
+    if not found.timelines:
+        log.error("error: no run under %s has both a commit and a successful measurement", folder)
         raise SystemExit(NOTHING_MEASURED)
     page = write_page(found, out or folder / "history")
     console, table = plain_console(), plain_table(*COLUMNS[:-1], numbers=COLUMNS[-1:])

@@ -1,4 +1,4 @@
-"""`fimibench miners`: the table of miners."""
+"""`fimibench miners`: lists the miners of each kind of pattern."""
 
 import click
 
@@ -7,7 +7,7 @@ from fimine.miners import TASKS, Miner, Option, list_miners
 
 @click.command()
 def miners() -> None:
-    """List the miners with their tasks, options and sources. A default value has a star."""
+    """List the miners with their tasks, options and sources. A star marks a default value."""
     for kind in TASKS:
         click.secho(f"Miners of {kind}\n", bold=True)
         listed = list_miners(kind)
@@ -28,7 +28,7 @@ def _details(miner: Miner) -> list[str]:
 
 
 def _values(option: Option) -> str:
-    """The values as a config spells them."""
+    """An option's values as they are written in a config, with a star after the default."""
     return " | ".join(
         (str(value).lower() if isinstance(value, bool) else str(value))
         + "*" * (value == option.default)

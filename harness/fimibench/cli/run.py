@@ -1,4 +1,4 @@
-"""`fimibench run`."""
+"""`fimibench run`: measures a config and renders its report."""
 
 import logging
 from contextlib import closing
@@ -6,27 +6,32 @@ from pathlib import Path
 
 import click
 
-from fimibench.cli import COMMANDS, NOTHING_MEASURED, WRONG_ANSWER
-from fimibench.cli.ending import treat_termination_as_interrupt
+from fimibench.cli.exit_status import NOTHING_MEASURED, WRONG_ANSWER
+from fimibench.cli.signals import treat_termination_as_interrupt
+from fimibench.cli.summaries import SUMMARIES
 
 log = logging.getLogger("fimibench")
 
 
-@click.command(help=f"{COMMANDS['run']} CONFIG is a YAML file or the name of a preset.")
+@click.command(help=f"{SUMMARIES['run']} CONFIG is a YAML file or the name of a preset.")
 @click.argument("config")
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="The run's folder; a run that is there goes on. Default: a new one under results/.",
+    help="The run's folder. If it already has a run, that run is resumed.  "
+    "[default: a new folder under results/]",
 )
 @click.option(
     "--data-dir",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Look here first for the catalog's datasets.",
+    help="Look in this folder first for the catalog's datasets.",
 )
 @click.option("--dry-run", is_flag=True, help="Check the config, print the plan, and stop.")
 @click.option(
-    "--redo", metavar="MINER", multiple=True, help="Drop a miner's rows; measure it anew."
+    "--redo",
+    metavar="MINER",
+    multiple=True,
+    help="Discard this miner's stored measurements and measure it again.",
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Measure on this Dask scheduler's workers.")
 def run(
@@ -56,7 +61,7 @@ def run(
     with closing(Progress()) as progress:
         done = run_plan(plan, out, data_dir, redo, progress, scheduler)
     if done is None:
-        log.warning("nothing could be measured: no dataset with a contestant is left")
+        log.warning("nothing could be measured: no available dataset has an available contestant")
         raise SystemExit(NOTHING_MEASURED)
     print_summary(done)
 

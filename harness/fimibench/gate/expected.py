@@ -1,4 +1,4 @@
-"""A file of answers and work counters, which are the same on every machine."""
+"""The file of `check --expect`: answers and work counters, which are the same on every machine."""
 
 import json
 from pathlib import Path
@@ -12,16 +12,19 @@ from fimibench.plan.series import make_plan
 from fimibench.run.execution import run_plan
 from fimibench.terminal import Progress
 from fimine import InputError
+from fimine.files import open_output, write_all
 
 
 class Expected(BaseModel):
+    """One entry of the file. The fields mean what those of `Record` mean."""
+
     data: str
     count: int | None = None
     digest: str | None = None
     work: dict[str, int] = {}
 
 
-def take_records(config: Config, out: Path, data_dir: Path | None, progress: Progress) -> Records:
+def run_once(config: Config, out: Path, data_dir: Path | None, progress: Progress) -> Records:
     """Run each cell once, on the code as it is installed."""
     config.repeats, config.counters = 1, True
     run = run_plan(make_plan(config), out, data_dir, (), progress)
@@ -30,7 +33,7 @@ def take_records(config: Config, out: Path, data_dir: Path | None, progress: Pro
 
 def read_expected(path: Path) -> Records:
     if not path.exists():
-        raise InputError(f"there is no file {path}; make it with --update")
+        raise InputError(f"there is no file {path}; create it with --update")
     text = path.read_text("utf-8-sig", "replace").strip() or "{}"
     try:
         cells = TypeAdapter(dict[str, Expected]).validate_json(text)
@@ -38,22 +41,23 @@ def read_expected(path: Path) -> Records:
         first = error.errors()[0]
         cause = ": ".join([*map(str, first["loc"]), first["msg"]])
         raise InputError(
-            f"{path} does not hold what --update writes ({cause}); mend it or delete it"
+            f"{path} is not in the format that --update writes ({cause}); correct it or delete it"
         ) from None
     return {cell: Record(**expected.model_dump()) for cell, expected in cells.items()}
 
 
 def write_expected(path: Path, records: Records) -> None:
-    """One cell a line, so that a diff shows which have changed."""
+    """Write each cell on a line of its own, so that a diff shows which cells have changed."""
     lines = (
         f" {json.dumps(cell)}: {Expected(**vars(record)).model_dump_json(exclude_defaults=True)}"
         for cell, record in sorted(records.items())
     )
-    path.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8", newline="\n")
+    with open_output(path) as file:
+        write_all(file, ("{\n" + ",\n".join(lines) + "\n}\n").encode())
 
 
 def compare_expected(path: Path, expected: Records, records: Records) -> Comparison:
     comparison = Comparison(str(path), "this code", compare_records(expected, records, None), [])
     if any(finding.verdict != "ok" for finding in comparison.findings):
-        comparison.notes.append("If the change is meant, run this again with --update.")
+        comparison.notes.append("If the change is intended, run this again with --update.")
     return comparison

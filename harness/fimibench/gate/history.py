@@ -1,4 +1,4 @@
-"""Arranges the runs in a folder as lines: one cell's values over commits."""
+"""Arranges the runs in a folder as timelines, each of which has one cell's values over commits."""
 
 import logging
 from collections import Counter, defaultdict
@@ -23,8 +23,12 @@ log = logging.getLogger("fimibench")
 
 
 @dataclass(frozen=True)
-class Line:
-    """One measure of one cell: on one machine or, if `relative`, against one pinned revision."""
+class Timeline:
+    """The time or the memory of one cell over commits.
+
+    The values are those of one machine or, if `relative`, ratios to one pinned revision: a base
+    against which several commits were checked. `name` says which machine or which revision.
+    """
 
     cell: str
     measure: str
@@ -35,8 +39,8 @@ class Line:
     changes: list[Change]
 
 
-class Break(NamedTuple):
-    """A cell that ran at the commit `good`, and fails at the next one measured."""
+class NewFailure(NamedTuple):
+    """A cell that ran at the commit `good`, and fails at `bad`, the next one measured."""
 
     cell: str
     good: str
@@ -47,12 +51,12 @@ class Break(NamedTuple):
 @dataclass(frozen=True)
 class History:
     commits: list[str]  # Oldest first.
-    lines: list[Line]
-    breaks: list[Break]
+    timelines: list[Timeline]
+    failures: list[NewFailure]
 
 
-class Track(NamedTuple):
-    """What the points of one line share."""
+class TimelineKey(NamedTuple):
+    """What the points of one timeline have in common. `data` is the hash of the input."""
 
     cell: str
     measure: str
@@ -64,72 +68,79 @@ class Track(NamedTuple):
 class Point(NamedTuple):
     commit: str
     value: float
-    size: float  # In seconds or megabytes, also where the value is a ratio.
+    absolute: float  # In seconds or megabytes, also where the value is a ratio.
 
 
 def read_history(folder: Path, threshold: float) -> History:
-    sides = _read_runs(folder)
-    heads = Counter(pin for pin, _ in {_commits(base, head) for base, head in sides if base})
-    points: dict[Track, list[Point]] = defaultdict(list)
-    for base, head in sides:
-        pinned = base if base and heads[str(base.manifest.commit)] > 1 else None
-        for track, point in _ratios(pinned, head) if pinned else _levels(base, head):
-            points[track].append(point)
-    runs = [run for pair in sides for run in pair if run]
-    commits = _in_order(runs, folder)
-    versions = Counter(cell for cell, _ in {(track.cell, track.data) for track in points})
+    """Read the runs under a folder, and find the changes by more than the threshold."""
+    run_pairs = _read_runs(folder)
+    heads_per_base = Counter(
+        pin for pin, _ in {_commit_pair(base, head) for base, head in run_pairs if base}
+    )
+    points: dict[TimelineKey, list[Point]] = defaultdict(list)
+    for base, head in run_pairs:
+        pinned = base if base and heads_per_base[str(base.manifest.commit)] > 1 else None
+        for key, point in (
+            _relative_points(pinned, head) if pinned else _absolute_points(base, head)
+        ):
+            points[key].append(point)
+    runs = [run for pair in run_pairs for run in pair if run]
+    commits = _ordered_commits(runs, folder)
+    data_versions = Counter(cell for cell, _ in {(key.cell, key.data) for key in points})
 
-    lines = []
+    timelines = []
     for (cell, measure, name, relative, data), found in points.items():
         by_commit = grouped(found, lambda point: point.commit)
-        own = [commit for commit in commits if commit in by_commit]
-        values = [median(point.value for point in by_commit[commit]) for commit in own]
-        floor = FLOORS[measure] / min(point.size for point in found)
+        measured = [commit for commit in commits if commit in by_commit]
+        values = [median(point.value for point in by_commit[commit]) for commit in measured]
+        floor = FLOORS[measure] / min(point.absolute for point in found)
         changes = find_changes(values, 1 + max(threshold, floor))
-        name += f", data {data!s:.8}" if versions[cell] > 1 else ""
-        lines.append(Line(cell, measure, name, relative, own, values, changes))
-    return History(commits, lines, list(_breaks(runs, commits)))
+        name += f", data {data!s:.8}" if data_versions[cell] > 1 else ""
+        timelines.append(Timeline(cell, measure, name, relative, measured, values, changes))
+    return History(commits, timelines, list(_new_failures(runs, commits)))
 
 
-def _breaks(runs: list[Run], commits: list[str]) -> Iterator[Break]:
-    statuses: dict[str, dict[str, Status]] = defaultdict(dict)  # by cell and commit; the latest
+def _new_failures(runs: list[Run], commits: list[str]) -> Iterator[NewFailure]:
+    # The status in the latest run, by cell and commit.
+    statuses: dict[str, dict[str, Status]] = defaultdict(dict)
     for run in runs:
         for cell, record in records_of(run).items():
             statuses[cell][str(run.manifest.commit)] = record.status
-    for cell, at in statuses.items():
-        for good, bad in pairwise(commit for commit in commits if commit in at):
-            if at[good] == "ok" != at[bad]:
-                yield Break(cell, good, bad, at[bad])
+    for cell, by_commit in statuses.items():
+        for good, bad in pairwise(commit for commit in commits if commit in by_commit):
+            if by_commit[good] == "ok" != by_commit[bad]:
+                yield NewFailure(cell, good, bad, by_commit[bad])
 
 
-def _commits(base: Run, head: Run) -> tuple[str, str]:
+def _commit_pair(base: Run, head: Run) -> tuple[str, str]:
     return str(base.manifest.commit), str(head.manifest.commit)
 
 
-def _levels(*runs: Run | None) -> Iterator[tuple[Track, Point]]:
+def _absolute_points(*runs: Run | None) -> Iterator[tuple[TimelineKey, Point]]:
+    """The median of each measure in each cell of these runs, in seconds or megabytes."""
     for run in filter(None, runs):
         for cell, record in records_of(run).items():
             for measure, values in record.values.items() if record.status == "ok" else ():
-                size = max(median(values.values()), RESOLUTION * FLOORS[measure])
-                track = Track(cell, measure, record.machine, False, record.data)
-                yield track, Point(str(run.manifest.commit), size, size)
+                absolute = max(median(values.values()), RESOLUTION * FLOORS[measure])
+                key = TimelineKey(cell, measure, record.machine, False, record.data)
+                yield key, Point(str(run.manifest.commit), absolute, absolute)
 
 
-def _ratios(base: Run, head: Run) -> Iterator[tuple[Track, Point]]:
-    """The head's values as ratios to a pinned base, which is the line's point at 1."""
-    pin, commit = _commits(base, head)
+def _relative_points(base: Run, head: Run) -> Iterator[tuple[TimelineKey, Point]]:
+    """The head's values as ratios to a pinned base, which itself gets a point at 1."""
+    pin, commit = _commit_pair(base, head)
     pinned = records_of(base)
     for cell, record in records_of(head).items():
         if cell not in pinned or not record.status == pinned[cell].status == "ok":
             continue
         for measure, found in estimates_of(pinned[cell], record, Rule(0, 1)).items():
-            size = max(found.base, RESOLUTION * FLOORS[measure])
-            track = Track(cell, measure, f"against {short_commit(pin)}", True, record.data)
-            yield from ((track, Point(pin, 1, size)), (track, Point(commit, found.ratio, size)))
+            absolute = max(found.base, RESOLUTION * FLOORS[measure])
+            key = TimelineKey(cell, measure, f"against {short_commit(pin)}", True, record.data)
+            yield from ((key, Point(pin, 1, absolute)), (key, Point(commit, found.ratio, absolute)))
 
 
 def _read_runs(folder: Path) -> list[tuple[Run | None, Run]]:
-    """The runs, oldest first; each after its base, if `check` kept it."""
+    """Pairs of (base, run), oldest first. The base is None unless `check` stored it in the run."""
     found = {}
     for path in sorted(manifest.parent for manifest in folder.rglob(MANIFEST)):
         try:
@@ -138,7 +149,7 @@ def _read_runs(folder: Path) -> list[tuple[Run | None, Run]]:
             log.warning("left out: %s", error)
             continue
         if not found[path].manifest.commit:
-            log.warning("left out: %s has no commit, as its config was in no git repository", path)
+            log.warning("left out: %s has no commit, as its config was not in a repository", path)
             del found[path]
     bases = {
         path: found.pop(path / BASE_FOLDER, None)
@@ -149,12 +160,12 @@ def _read_runs(folder: Path) -> list[tuple[Run | None, Run]]:
     return [(bases.get(run.folder), run) for run in runs]
 
 
-def _in_order(runs: list[Run], folder: Path) -> list[str]:
-    """Order the commits by their ancestry, if a repository at hand has them all."""
+def _ordered_commits(runs: list[Run], folder: Path) -> list[str]:
+    """Order the commits by ancestry, if the repository here or that of `folder` has them all."""
     commits = list(dict.fromkeys(str(run.manifest.commit) for run in runs))
     hashes = [commit.removesuffix("-dirty") for commit in commits]
-    places = git.ancestry(Path(), hashes) or git.ancestry(folder, hashes) or {}
-    if places.keys() >= set(hashes):
-        return sorted(commits, key=lambda c: (places[c.removesuffix("-dirty")], c))
-    log.warning("no repository here has all the commits, so they stand in the order of their runs")
+    positions = git.topological_order(Path(), hashes) or git.topological_order(folder, hashes) or {}
+    if positions.keys() >= set(hashes):
+        return sorted(commits, key=lambda c: (positions[c.removesuffix("-dirty")], c))
+    log.warning("no repository here has all the commits, so they are ordered by when they were run")
     return commits

@@ -1,4 +1,4 @@
-"""A history as a Markdown page with a figure for each cell, which GitHub shows as it is."""
+"""Writes a history as a Markdown page that GitHub can display, with a figure for each cell."""
 
 import math
 import warnings
@@ -9,26 +9,30 @@ import matplotlib.style
 from matplotlib.axes import Axes
 
 from fimibench.analysis.results import grouped
-from fimibench.gate.history import History, Line
+from fimibench.gate.history import History, Timeline
 from fimibench.gate.judge import short_commit
 from fimibench.gate.output import UNITS, markdown_table
-from fimibench.report.figures import layout as figures
+from fimibench.report.figures import layout
 from fimibench.report.figures.style import GREY, SIZES, Look, rc
 from fimibench.report.page import Chart, Panel
 from fimibench.wording import FAILURES, plural
+from fimine.files import open_output, write_all
 
 PAGE = "history.md"
-MOST_TICKS = 12
-COLUMNS = ("change", "commits", "cell", "measure", "line", "ratio")
+MAX_TICKS = 12
+COLUMNS = ("change", "commits", "cell", "measure", "machine or base", "ratio")
 
 
 def change_rows(history: History) -> list[list[str]]:
-    """The failures, then steps and creeps, largest rise first. A range is as git takes it."""
+    """A row for each new failure, then one for each step or creep, with the largest rise first.
+
+    The commits are written as a range that git accepts, `good..bad`.
+    """
     failures = [
         [FAILURES[status], f"{short_commit(good)}..{short_commit(bad)}", cell, "", "", ""]
-        for cell, good, bad, status in history.breaks
+        for cell, good, bad, status in history.failures
     ]
-    found = [(change, line) for line in history.lines for change in line.changes]
+    found = [(change, line) for line in history.timelines for change in line.changes]
     return failures + [
         [
             change.type,
@@ -40,8 +44,8 @@ def change_rows(history: History) -> list[list[str]]:
 
 
 def summary(history: History) -> str:
-    changes = len(history.breaks) + sum(len(line.changes) for line in history.lines)
-    cells = len({line.cell for line in history.lines})
+    changes = len(history.failures) + sum(len(line.changes) for line in history.timelines)
+    cells = len({line.cell for line in history.timelines})
     return (
         f"{plural(changes, 'change')} in {plural(cells, 'cell')} "
         f"over {plural(len(history.commits), 'commit')}"
@@ -49,32 +53,38 @@ def summary(history: History) -> str:
 
 
 def write_page(history: History, folder: Path) -> Path:
+    """Write the page and its figures into a folder, and return the path of the page."""
     folder.mkdir(parents=True, exist_ok=True)
     parts = [markdown_table(summary(history), "", COLUMNS, change_rows(history))]
     size = SIZES["screen"]
-    look = Look(list(dict.fromkeys(line.name for line in history.lines)))
+    look = Look(list(dict.fromkeys(line.name for line in history.timelines)))
     with matplotlib.style.context(["default", rc(size.font)]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        for number, (cell, lines) in enumerate(grouped(history.lines, lambda x: x.cell).items(), 1):
+        for number, (cell, timelines) in enumerate(
+            grouped(history.timelines, lambda x: x.cell).items(), 1
+        ):
             panels: list[list[Panel | None]] = [
                 [
-                    partial(_draw, lines=same, commits=history.commits, look=look)
-                    for same in grouped(row, lambda line: line.measure).values()
+                    partial(_draw, timelines=of_measure, commits=history.commits, look=look)
+                    for of_measure in grouped(row, lambda line: line.measure).values()
                 ]
-                for row in grouped(lines, lambda line: line.relative).values()
+                for row in grouped(timelines, lambda line: line.relative).values()
             ]
-            keys = {line.name: look.line(line.name) for line in lines}
-            figure = figures.lay_out(Chart(cell, panels, keys, heading=cell), size)
-            (folder / f"history-{number}.svg").write_bytes(figures.to_bytes(figure, "svg"))
+            legend = {line.name: look.line(line.name) for line in timelines}
+            figure = layout.lay_out(Chart(cell, panels, legend, heading=cell), size)
+            with open_output(folder / f"history-{number}.svg") as file:
+                write_all(file, layout.to_bytes(figure, "svg"))
             parts.append(f"![Cell {number}](history-{number}.svg)\n")
-    (folder / PAGE).write_text("\n".join(parts), "utf-8")
+    with open_output(folder / PAGE) as file:
+        write_all(file, "\n".join(parts).encode())
     return folder / PAGE
 
 
-def _draw(ax: Axes, lines: list[Line], commits: list[str], look: Look) -> None:
-    places = {commit: place for place, commit in enumerate(commits)}
-    for line in lines:
-        xs, style = [places[commit] for commit in line.commits], look.line(line.name)
+def _draw(ax: Axes, timelines: list[Timeline], commits: list[str], look: Look) -> None:
+    """Draw timelines of one measure into a panel, and mark their changes."""
+    positions = {commit: position for position, commit in enumerate(commits)}
+    for line in timelines:
+        xs, style = [positions[commit] for commit in line.commits], look.line(line.name)
         style["markersize"] = 3
         ax.plot(xs, line.values, **style)
         for change in line.changes:
@@ -91,14 +101,14 @@ def _draw(ax: Axes, lines: list[Line], commits: list[str], look: Look) -> None:
                 color=style["color"],
                 fontsize="small",
             )
-    measure, values = lines[0].measure, [value for line in lines for value in line.values]
-    if lines[0].relative:
+    measure, values = timelines[0].measure, [value for line in timelines for value in line.values]
+    if timelines[0].relative:
         ax.axhline(1, color=GREY, linewidth=0.5)
         values.append(1)
-    # Never so tight that the noise of a level line would fill the plot.
+    # The margins keep the noise of a constant series from filling the plot.
     ax.set_ylim(0.85 * min(values), 1.15 * max(values))
-    ax.set_ylabel(f"job {measure} ({'ratio' if lines[0].relative else UNITS[measure]})")
-    ticks = range(len(commits) - 1, -1, -math.ceil(len(commits) / MOST_TICKS))
+    ax.set_ylabel(f"job {measure} ({'ratio' if timelines[0].relative else UNITS[measure]})")
+    ticks = range(len(commits) - 1, -1, -math.ceil(len(commits) / MAX_TICKS))
     labels = [short_commit(commits[tick]) for tick in ticks]
     ax.set_xticks(ticks, labels, rotation=45, ha="right", rotation_mode="anchor")
     ax.set_xlim(-0.5, len(commits) - 0.5)

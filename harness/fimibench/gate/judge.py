@@ -1,4 +1,4 @@
-"""From the records of two sides to what has changed, and whether that fails the gate."""
+"""Compares the records of the base and the head, and gives each cell a verdict."""
 
 from dataclasses import dataclass, field
 from typing import Literal, get_args
@@ -24,8 +24,9 @@ Verdict = Literal[
     "not compared",
 ]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+# These two groups fail the gate, with different exit statuses.
 WRONG, WORSE = VERDICTS[:2], VERDICTS[2:6]
-WORDS: dict[tuple[str, str], Verdict] = {
+VERDICT_OF_MEASURE: dict[tuple[str, str], Verdict] = {
     ("time", "worse"): "slower",
     ("time", "better"): "faster",
     ("time", "undecided"): "undecided",
@@ -37,13 +38,14 @@ WORDS: dict[tuple[str, str], Verdict] = {
 
 @dataclass
 class Finding:
-    """One contestant in one cell."""
+    """How one contestant in one cell differs between the base and the head."""
 
-    cell: str
-    verdicts: list[Verdict]
+    cell: str  # The name of its record.
+    verdicts: list[Verdict]  # Worst first.
     note: str = ""
     estimates: dict[str, Estimate] = field(default_factory=dict)
-    work: dict[str, tuple[int, int]] = field(default_factory=dict)  # Each counter, on both sides.
+    # Each work counter's value in the base and in the head.
+    work: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     @property
     def verdict(self) -> Verdict:
@@ -52,6 +54,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The findings for all cells. `base` and `head` are the names of the two sides."""
+
     base: str
     head: str
     findings: list[Finding]  # Worst first.
@@ -66,6 +70,7 @@ class Comparison:
 
 
 def compare_runs(base: Run, head: Run, threshold: float, drift: float) -> Comparison:
+    """Compare two runs. `drift` applies only if they were not measured in pairs by one check."""
     old, new = records_of(base), records_of(head)
     before, after = base.manifest, head.manifest
     paired = after.base_commit is not None and (
@@ -74,8 +79,8 @@ def compare_runs(base: Run, head: Run, threshold: float, drift: float) -> Compar
     machines = [(old[cell].machine, new[cell].machine) for cell in new if cell in old]
     rule = Rule(threshold, len(machines), None if paired else drift)
     notes = [
-        f"Time and memory from different machines are not judged ({one}; {other}). "
-        "Answers and work counters are."
+        f"The runs are from different machines ({one}; {other}), so their answers and work "
+        "counters are compared, but not their time and memory."
         for one, other in dict.fromkeys(machines)
         if one != other
     ]
@@ -95,17 +100,18 @@ def compare_runs(base: Run, head: Run, threshold: float, drift: float) -> Compar
 
 
 def compare_records(base: Records, head: Records, rule: Rule | None) -> list[Finding]:
-    """Without a rule, only what does not depend on the machine is judged."""
+    """Return the findings, worst first. Without a rule, time and memory are not compared."""
     findings = [_judge(cell, base.get(cell), head.get(cell), rule) for cell in head | base]
 
-    def badness(finding: Finding) -> tuple[int, float]:
+    def worst_first(finding: Finding) -> tuple[int, float]:
         time = finding.estimates.get("time")
         return VERDICTS.index(finding.verdict), -time.ratio if time else 0
 
-    return sorted(findings, key=badness)
+    return sorted(findings, key=worst_first)
 
 
 def estimates_of(base: Record, head: Record, rule: Rule) -> dict[str, Estimate]:
+    """Estimate the change of each measure that both sides have. Incomplete pairs are left out."""
     found = {}
     for measure in FLOORS:
         old, new = base.values.get(measure, {}), head.values.get(measure, {})
@@ -132,22 +138,31 @@ def _judge(cell: str, base: Record | None, head: Record | None, rule: Rule | Non
     if (base.status, head.status) != ("ok", "ok"):
         return Finding(cell, *_judge_failure(base, head, timed=rule is not None))
     if None not in (base.count, head.count) and base.count != head.count:
-        return Finding(cell, ["changed answer"], f"{head.count:,} results; it had {base.count:,}")
+        note = f"the head has {head.count:,} results, and the base has {base.count:,}"
+        return Finding(cell, ["changed answer"], note)
     if base.digest and head.digest and base.digest != head.digest:
-        return Finding(cell, ["changed answer"], "as many results, but other ones")
+        return Finding(cell, ["changed answer"], "the results differ, though their number does not")
 
     estimates = estimates_of(base, head, rule) if rule else {}
-    work = {name: (base.work[name], now) for name, now in head.work.items() if name in base.work}
-    verdicts = {WORDS.get((measure, found.verdict)) for measure, found in estimates.items()}
-    if any(now != then for then, now in work.values()):
-        verdicts.add("more work" if any(now > then for then, now in work.values()) else "less work")
-    note = "its work was not counted" if base.work and not head.work else ""
+    work = {
+        name: (base.work[name], after) for name, after in head.work.items() if name in base.work
+    }
+    verdicts = {
+        VERDICT_OF_MEASURE.get((measure, found.verdict)) for measure, found in estimates.items()
+    }
+    if any(after != before for before, after in work.values()):
+        verdicts.add(
+            "more work" if any(after > before for before, after in work.values()) else "less work"
+        )
+    note = "the head has no work counters" if base.work and not head.work else ""
     return Finding(cell, [v for v in VERDICTS if v in verdicts] or ["ok"], note, estimates, work)
 
 
 def _judge_failure(base: Record, head: Record, timed: bool) -> tuple[list[Verdict], str]:
+    """Judge a cell that failed on a side. Exceeding a limit counts only if the cell is `timed`."""
     if (base.status, head.status) == ("wrong", "ok"):
-        # In fimibench's own repository the reference is the head, so this may be no repair.
+        # This need not be a fix. In fimibench's own repository the reference miner is the head's,
+        # so a new bug there makes the base look wrong.
         return ["changed answer"], f"the base's answer is the one that differs: {base.note}"
     if base.status != "ok":
         side = "the base" if head.status == "ok" else "both sides"
@@ -159,5 +174,6 @@ def _judge_failure(base: Record, head: Record, timed: bool) -> tuple[list[Verdic
 
 
 def short_commit(commit: str) -> str:
+    """Abbreviate a commit's hash, and keep a suffix such as "-dirty"."""
     digits, dash, mark = commit.partition("-")
     return digits[:10] + dash + mark

@@ -1,4 +1,4 @@
-"""A comparison as a table for the terminal, as Markdown, and as JSON."""
+"""Writes a comparison as a table for the terminal, as Markdown, and as JSON."""
 
 import json
 import math
@@ -14,11 +14,14 @@ from fimibench.wording import percent, plural, printable, significant
 
 COLUMNS = ("verdict", "cell", "base", "head", "ratio", "interval", "repeats")
 UNITS = {"time": "s", "memory": "MB"}
-MOST_FINE_ROWS = 20
-NOTE_CHARACTERS = 300
+# How a table calls each work counter. The JSON outputs use the keys.
+COUNTERS = {"nodes": "nodes", "cells": "elements touched"}
+MAX_OK_ROWS = 20
+MAX_NOTE_LENGTH = 300
 
 
 def headline(comparison: Comparison) -> str:
+    """One line that says whether the gate has passed, and how many cells have each verdict."""
     result = "Failed" if comparison.has(*WRONG, *WORSE) else "Passed"
     if result == "Passed" and comparison.is_empty:
         result = "Nothing to compare"
@@ -45,8 +48,8 @@ def to_markdown(comparison: Comparison) -> str:
 
 
 def markdown_table(title: str, note: str, columns: Sequence[str], rows: list[list[str]]) -> str:
-    """A caption and, if there are rows, their table."""
-    # These load matplotlib, which a check has no other use for.
+    """Return a caption, followed by a table if there are any rows."""
+    # These modules import matplotlib, which a check without Markdown output does not need.
     from fimibench.report import page, tables
 
     text = tables.to_markdown(page.Table("", title, note, list(columns), rows))
@@ -60,7 +63,7 @@ def to_json(comparison: Comparison) -> str:
     cells = [
         {"cell": finding.cell, "verdict": finding.verdict, "note": finding.note}
         | {name: asdict(found, dict_factory=finite) for name, found in finding.estimates.items()}
-        | {name: {"base": then, "head": now} for name, (then, now) in finding.work.items()}
+        | {name: {"base": before, "head": after} for name, (before, after) in finding.work.items()}
         for finding in comparison.findings
     ]
     sides = {"base": comparison.base, "head": comparison.head}
@@ -82,16 +85,17 @@ def to_benchmark_json(comparison: Comparison) -> str:
             for measure, found in finding.estimates.items()
         ]
         entries += [
-            {"name": f"{finding.cell} ({counter})", "unit": counter, "value": now}
-            for counter, (_, now) in finding.work.items()
+            {"name": f"{finding.cell} ({counter})", "unit": counter, "value": after}
+            for counter, (_, after) in finding.work.items()
         ]
     return json.dumps(entries, indent=1) + "\n"
 
 
-def _shown(comparison: Comparison) -> list[Finding]:
-    fine = [finding.cell for finding in comparison.findings if finding.verdict == "ok"]
-    # Without times, a row that is fine has nothing to show.
-    listed = set(fine[:MOST_FINE_ROWS])
+def _shown_findings(comparison: Comparison) -> list[Finding]:
+    """Every finding that is not ok, and the first few of those that are."""
+    ok_cells = [finding.cell for finding in comparison.findings if finding.verdict == "ok"]
+    # A cell that is ok and has no times has nothing to show.
+    listed = set(ok_cells[:MAX_OK_ROWS])
     return [
         finding
         for finding in comparison.findings
@@ -100,8 +104,8 @@ def _shown(comparison: Comparison) -> list[Finding]:
 
 
 def _rows(comparison: Comparison) -> Iterator[list[str]]:
-    """A row for each cell's time, and one for each other measure that is not just fine."""
-    for finding in _shown(comparison):
+    """A row for each cell's time, and one for each other measure whose verdict is not ok."""
+    for finding in _shown_findings(comparison):
         rows = [
             [
                 *(f"{significant(x, zeros=True)} {UNITS[measure]}" for x in (e.base, e.head)),
@@ -111,11 +115,14 @@ def _rows(comparison: Comparison) -> Iterator[list[str]]:
             if measure == "time" or e.verdict != "ok"
         ]
         rows += [
-            [f"{then:,} {name}", f"{now:,} {name}", f"{now / max(then, 1):.3f}", "exact", ""]
-            for name, (then, now) in finding.work.items()
-            if now != then
+            [
+                *(f"{count:,} {COUNTERS[name]}" for count in (before, after)),
+                *(f"{after / max(before, 1):.3f}", "exact", ""),
+            ]
+            for name, (before, after) in finding.work.items()
+            if after != before
         ]
-        names = [_verdicts(finding), finding.cell]
+        names = [_verdict_text(finding), finding.cell]
         for row in rows or [[""] * (len(COLUMNS) - len(names))]:
             yield [*names, *row]
             names = ["", ""]
@@ -129,27 +136,32 @@ def _notes(comparison: Comparison) -> Iterator[str]:
     findings = comparison.findings
     for finding in findings:
         if note := " ".join(finding.note.split()):
-            half = NOTE_CHARACTERS // 2
-            short = note if len(note) <= NOTE_CHARACTERS else f"{note[:half]} ... {note[-half:]}"
+            half = MAX_NOTE_LENGTH // 2
+            short = note if len(note) <= MAX_NOTE_LENGTH else f"{note[:half]} ... {note[-half:]}"
             yield f"{finding.cell}: {short.rstrip('.')}."
     if any("undecided" in finding.verdicts for finding in findings):
-        yield "An undecided cell does not fail; it says the smallest rise that could be seen."
-    if any(finding.estimates for finding in findings):
-        if hidden := len(findings) - len(_shown(comparison)):
-            yield f"Not shown: {plural(hidden, 'cell')} more, all ok."
         yield (
-            f"A change has its interval for {percent(FALSE_ALARM)} of false alarms over all cells; "
-            f"any other row has its {percent(1 - 2 * MISS)} interval."
+            "An undecided cell does not fail the check. Its row gives the smallest rise that its "
+            "measurements could have detected."
+        )
+    if any(finding.estimates for finding in findings):
+        if hidden := len(findings) - len(_shown_findings(comparison)):
+            yield f"The table leaves out {plural(hidden, 'more cell')} with the verdict ok."
+        yield (
+            "Where time or memory has changed, the interval is wide enough to keep the risk of a "
+            f"false alarm in any cell at {percent(FALSE_ALARM)}. The other rows show "
+            f"{percent(1 - 2 * MISS)} confidence intervals."
         )
     yield from comparison.notes
 
 
-def _verdicts(finding: Finding) -> str:
-    """An undecided cell says which rise would have been seen."""
-    sights = [
+def _verdict_text(finding: Finding) -> str:
+    """List the verdicts. With "undecided" goes the smallest rise that could have been detected."""
+    detectable = [
         f"{measure} +{percent(found.detectable - 1, 2)}"
         for measure, found in finding.estimates.items()
         if found.verdict == "undecided" and math.isfinite(found.detectable)
     ]
-    undecided = f"undecided (sees {', '.join(sights)})" if sights else "undecided (too few repeats)"
+    reason = f"could only detect {', '.join(detectable)}" if detectable else "too few repeats"
+    undecided = f"undecided ({reason})"
     return ", ".join(undecided if word == "undecided" else word for word in finding.verdicts)

@@ -1,46 +1,30 @@
-"""All that a run knows of one contestant in one cell, in the form in which it is compared."""
+"""What a run says about each contestant in each cell, in the form that the gate compares."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from fimibench.store import Output, Row, Run, Status
-from fimibench.store.cell import ParamPairs, pairs
-from fimibench.wording import OUTPUTS, describe_cell
-
-
-class Key(NamedTuple):
-    dataset: str
-    params: ParamPairs
-    task: str
-    support: int | None
-    threads: int
-    output: Output
-    miner: str
-
-    @classmethod
-    def of(cls, row: Row) -> "Key":
-        problem = row.dataset, pairs(row.params), row.task, row.support
-        return cls(*problem, row.threads, row.output, row.miner)
-
-    def __str__(self) -> str:
-        cell = describe_cell(self.dataset, dict(self.params), self.task, self.support, self.threads)
-        return ", ".join(filter(None, [f"{self.miner}: {cell}", OUTPUTS[self.output]]))
+from fimibench.store import Row, Run, Status, WorkRow
+from fimibench.store.cell import Cell, dataset_of, pairs
+from fimibench.wording import OUTPUTS
 
 
 @dataclass
 class Record:
+    """The answer, the work counters and the measurements of one contestant in one cell."""
+
     data: str | None = None  # The hash of the input.
-    machine: str = ""  # With the method of measuring, if that is not the usual one.
+    machine: str = ""  # It includes the method of measuring, if that is not the usual one.
     status: Status = "ok"
     note: str = ""
     count: int | None = None
     digest: str | None = None
+    # The counter "nodes", and the elements touched under their stored name, "cells".
     work: dict[str, int] = field(default_factory=dict)
-    # Each measure's values, by repeat.
+    # The values of "time" and of "memory", by the number of the repeat.
     values: dict[str, dict[int, float]] = field(default_factory=dict)
-    start_up_s: float = 0.0  # of its server
+    start_up_s: float = 0.0  # The time that the contestant's server takes to start.
 
     def add(self, row: Row) -> None:
+        """Take in one repeat. After the first failure, the record no longer changes."""
         if self.status != "ok":
             return
         self.status, self.note, self.count = row.status, row.note, row.count
@@ -48,30 +32,42 @@ class Record:
         if row.status != "ok" or row.job_s is None:
             return
         self.start_up_s = (row.process_s or row.job_s) - row.job_s
-        # The time that other processes kept the job from a core says nothing of its code.
-        # But with several threads, what is left would be their sum, however well they overlap.
+        # The time that the job spent waiting for a core says nothing about its code, so it is
+        # subtracted. With several threads it is not: the remainder would be the sum of their
+        # times, however well they overlap.
         seconds = row.job_s - (row.queued_s or 0) if row.threads == 1 else row.job_s
         for measure, value in (("time", seconds), ("memory", row.job_mb)):
             if value is not None:
                 self.values.setdefault(measure, {})[row.repeat] = value
 
 
-Records = dict[str, Record]  # By the cell's name, which is that of its `Key`.
+Records = dict[str, Record]  # The keys are made by `record_name`.
+
+
+def record_name(miner: str, cell: Cell) -> str:
+    """Such as "lcm: chess, all, support 2000". It leaves out the machine, to match across runs.
+
+    These names are the keys in the file of `check --expect`, so they must not change.
+    """
+    return ", ".join(filter(None, [f"{miner}: {cell}", OUTPUTS[cell.output]]))
 
 
 def records_of(run: Run) -> Records:
-    hashes = {(info.name, pairs(info.params)): info.sha256 for info in run.manifest.datasets}
-    work = {
-        (line.dataset, pairs(line.params), line.task, line.support, line.miner): line
-        for line in run.work
-    }
+    """Gather the rows of a run into one record for each contestant in each cell."""
+    work = {_work_key(counted): counted for counted in run.work}
     method = "" if run.manifest.method == "fork" else f", by {run.manifest.method}"
-    records: dict[Key, Record] = {}
+    records: Records = {}
     for row in run.rows:
-        key = Key.of(row)
-        if key not in records:
-            records[key] = Record(hashes.get(key[:2]), f"{run.machine_of(row)}{method}")
-            if line := work.get((key.dataset, key.params, key.task, key.support, key.miner)):
-                records[key].work = {"nodes": sum(line.nodes), "cells": sum(line.cells)}
-        records[key].add(row)
-    return {str(key): record for key, record in records.items()}
+        cell = Cell.from_row(row, run)
+        name = record_name(row.miner, cell)
+        if name not in records:
+            records[name] = Record(dataset_of(row, run).sha256 or None, cell.machine + method)
+            if counted := work.get(_work_key(row)):
+                records[name].work = {"nodes": sum(counted.nodes), "cells": sum(counted.cells)}
+        records[name].add(row)
+    return records
+
+
+def _work_key(row: Row | WorkRow) -> tuple[object, ...]:
+    """Work is counted once for all the cells that differ only in their threads or output."""
+    return row.dataset, pairs(row.params), row.task, row.support, row.miner

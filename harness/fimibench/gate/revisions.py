@@ -1,4 +1,4 @@
-"""Lays out one side of a check: its tree, its Python environment, and its build."""
+"""Prepares one side of a check: copies its files, gives it a Python environment, and builds it."""
 
 import os
 import re
@@ -20,12 +20,12 @@ from fimibench.contestants.types.commands import search_path
 from fimibench.gate import git
 from fimibench.measure.process_tree import ProcessTree
 
-PYTHON_PROJECT = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
-OWN_SOURCE_ROOTS = ("algorithms", "harness")
-BUILD_LINES = 30
-_NEW_FILES = (
-    "\nThe head has the files that git neither tracks nor ignores. If an earlier build left them, "
-    "ignore them, or give --head HEAD"
+PYTHON_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
+FIMIBENCH_SOURCE_ROOTS = ("algorithms", "harness")
+BUILD_LOG_LINES = 30
+_UNTRACKED_FILES_HINT = (
+    "\nUntracked files were included in the build. If an earlier build left them behind, "
+    "add them to .gitignore, or give --head HEAD"
 )
 
 
@@ -34,13 +34,13 @@ class CannotCompare(Exception):
 
 
 def lay_out(repository: Path, commit: str | None, home: Path, config: Config) -> Checkout:
-    """Copy a commit, or with None the working tree, into `home`, and build it there."""
+    """Copy a commit into `home`, and build it there. The commit None means the working tree."""
     # Unequal seeds would give the two sides' dictionaries different speeds for a whole check.
     variables = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
     checkout = Checkout(repository, home, sys.executable, ())
     if listed := os.environ.get("PYTHONPATH"):
         entries = map(Path, listed.split(os.pathsep))
-        variables["PYTHONPATH"] = os.pathsep.join(map(str, _counterparts(entries, checkout)))
+        variables["PYTHONPATH"] = os.pathsep.join(map(str, _map_to_checkout(entries, checkout)))
     checkout = replace(checkout, variables=tuple(variables.items()))
     if commit:
         git.copy_commit(repository, commit, checkout.tree)
@@ -48,44 +48,49 @@ def lay_out(repository: Path, commit: str | None, home: Path, config: Config) ->
         git.copy_working_tree(repository, checkout.tree)
     folder = checkout.folder(config.origin.document.folder)
     is_python = any(
-        (top / file).exists() for top in (folder, checkout.tree) for file in PYTHON_PROJECT
+        (root / file).exists() for root in (folder, checkout.tree) for file in PYTHON_PROJECT_FILES
     )
     if is_python or re.search(r"\b(pip3?|uv)\b", config.build or ""):
         checkout = _with_environment(checkout, with_pip=bool(config.build))
     if config.build:
-        copied = not commit and git.new_files(repository)
-        _build(config.build, folder, checkout, _NEW_FILES if copied else "")
+        has_untracked = not commit and git.untracked_files(repository)
+        _build(config.build, folder, checkout, _UNTRACKED_FILES_HINT if has_untracked else "")
     if is_python:
         _check_packages(folder, checkout)
     return checkout
 
 
-def _counterparts(folders: Iterable[Path], checkout: Checkout) -> Iterator[Path]:
-    """The revision's folder for each of the working tree. An ignored one may hold dependencies."""
+def _map_to_checkout(folders: Iterable[Path], checkout: Checkout) -> Iterator[Path]:
+    """Replace each folder of the working tree by the same folder in the revision's copy.
+
+    A folder that git ignores is also kept, since it may hold dependencies that were not copied.
+    """
     for folder in folders:
-        if own := checkout.place(folder) if folder.is_absolute() else None:
-            yield own
-        if not own or git.ignores(checkout.working_tree, own.relative_to(checkout.tree)):
+        if in_checkout := checkout.place(folder) if folder.is_absolute() else None:
+            yield in_checkout
+        if not in_checkout or git.is_ignored(
+            checkout.working_tree, in_checkout.relative_to(checkout.tree)
+        ):
             yield folder
 
 
 def _with_environment(checkout: Checkout, with_pip: bool) -> Checkout:
-    """Give a side its own environment, through which fimibench's can be seen but not changed."""
-    top = checkout.home / "env"
+    """Give a side a virtual environment, which can use fimibench's packages but not alter them."""
+    root = checkout.home / "env"
     try:
-        venv.create(top, symlinks=os.name != "nt", with_pip=with_pip)
+        venv.create(root, symlinks=os.name != "nt", with_pip=with_pip)
     except (subprocess.CalledProcessError, SystemExit):
         raise CannotCompare(
             f"{sys.executable} cannot put pip into a new environment; install its 'ensurepip'"
         ) from None
-    paths = sysconfig.get_paths("venv", {"base": str(top), "platbase": str(top)})
-    # Read last of all path files, so that whatever the build installs comes first.
+    paths = sysconfig.get_paths("venv", {"base": str(root), "platbase": str(root)})
+    # Python reads .pth files in the order of their names, so what the build installs comes first.
     listed = b"\n".join(map(os.fsencode, _import_path(checkout)))
     Path(paths["purelib"], "zzz-fimibench.pth").write_bytes(listed)
     variables = {
         "PATH": os.pathsep.join([paths["scripts"], search_path()]),
-        "VIRTUAL_ENV": str(top),
-        "UV_PROJECT_ENVIRONMENT": str(top),
+        "VIRTUAL_ENV": str(root),
+        "UV_PROJECT_ENVIRONMENT": str(root),
     }
     python = Path(paths["scripts"], "python" + sysconfig.get_config_var("EXE"))
     return Checkout(
@@ -94,26 +99,27 @@ def _with_environment(checkout: Checkout, with_pip: bool) -> Checkout:
 
 
 def _import_path(checkout: Checkout) -> list[Path]:
-    """This process's path, with the revision's folders for those of an editable install."""
+    """This process's import path, with the folders of editable installs moved to the revision."""
     is_fimibench = (checkout.tree / "algorithms" / "fimine").is_dir()
-    folders = [checkout.tree / name for name in OWN_SOURCE_ROOTS if is_fimibench]
+    folders = [checkout.tree / name for name in FIMIBENCH_SOURCE_ROOTS if is_fimibench]
     for folder in map(Path, filter(os.path.isabs, sys.path[1:])):
         if folder.name in ("site-packages", "dist-packages"):
             folders.append(folder)
-        # pip hides what a path file lists from a build, so the standard library must not be there.
+        # pip hides the folders in a .pth file from a build, so the standard library is left out.
         elif not folder.is_relative_to(sys.base_prefix):
             folders.append(checkout.place(folder) or folder)
     return folders
 
 
 def _build(command: str, folder: Path, checkout: Checkout, hint: str) -> None:
+    """Run the config's build command. If it fails, the error shows the end of its output."""
     log = checkout.home / "build.log"
     with log.open("wb") as output:
         process = subprocess.Popen(
             command,
             shell=True,
             cwd=folder,
-            env=git.outside_git() | {"PATH": search_path()} | dict(checkout.variables),
+            env=git.environment_without_git() | {"PATH": search_path()} | dict(checkout.variables),
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,
@@ -125,7 +131,7 @@ def _build(command: str, folder: Path, checkout: Checkout, hint: str) -> None:
                 with suppress(psutil.Error):
                     ProcessTree(psutil.Process(process.pid), with_root=True).kill()
     if status:
-        lines = log.read_text("utf-8", "replace").splitlines()[-BUILD_LINES:]
+        lines = log.read_text("utf-8", "replace").splitlines()[-BUILD_LOG_LINES:]
         where = folder.relative_to(checkout.tree)
         cause = (
             f"the build of the {checkout.home.name} failed in '{where}' with exit status {status}"
@@ -134,7 +140,7 @@ def _build(command: str, folder: Path, checkout: Checkout, hint: str) -> None:
 
 
 def _check_packages(folder: Path, checkout: Checkout) -> None:
-    """A script in the tree must not reach the project's package in some other installation."""
+    """Fail if a script would import the project's package from outside the revision's copy."""
     for marker in [*folder.glob("src/*/__init__.py"), *checkout.tree.glob("src/*/__init__.py")]:
         name = marker.parent.name
         places = find_package(name, Path(checkout.python), folder, checkout.variables)

@@ -1,4 +1,4 @@
-"""Which cell gets the next pair of measurements, and when a check has seen enough."""
+"""Decides which cell gets the next pair of measurements, and when a check has measured enough."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,25 +7,26 @@ from fimibench.gate.judge import estimates_of
 from fimibench.gate.records import Record
 from fimibench.gate.stats import Rule
 
-FIRST_PAIRS = 5  # the fewest that can clear a cell
-MOST_PAIRS = 200
-LEAST_BUDGET_S = 40
-# Long jobs get more: the time for so many pairs of each cell, and so many of the slowest.
+MIN_PAIRS = 5  # With fewer pairs, no cell can get the verdict ok.
+MAX_PAIRS = 200
+MIN_BUDGET_S = 40
+# Long jobs get a larger budget: the time for this many pairs of each cell and of the slowest.
 PAIRS_OF_EACH, PAIRS_OF_SLOWEST = 7, 20
-# The shares of the turns. A cell that seems better holds up no one, and is only to be confirmed.
-SUSPECT, UNDECIDED, IMPROVED = 8, 1, 0.5
+# A cell that is still open gets further pairs in proportion to its weight, which depends on how it
+# looks so far. One that looks better has the least weight, since it cannot fail the check.
+WEIGHT_IF_WORSE, WEIGHT_IF_UNDECIDED, WEIGHT_IF_BETTER = 8, 1, 0.5
 
 
 @dataclass(eq=False)
 class Trial:
-    """The two sides of one cell, as far as they have been measured."""
+    """The measurements that one cell has so far, in the base and in the head."""
 
     base: Record
     head: Record
     pairs: int = 0
 
     @property
-    def runs(self) -> bool:
+    def both_ok(self) -> bool:
         return self.base.status == self.head.status == "ok"
 
 
@@ -33,45 +34,59 @@ def turns(
     trials: Sequence[Trial],
     rule: Rule,
     spent: Callable[[], float],
-    first: int = FIRST_PAIRS,
+    first: int = MIN_PAIRS,
     budget: float | None = None,
 ) -> Iterator[int]:
-    """Yield the index of the trial to which the caller is to add a pair, numbered `pairs`."""
+    """Yield the index of the cell that is to be measured next, until the check is finished.
+
+    For each index, the caller adds one measurement to both sides, with the cell's `pairs` as the
+    number of the repeat. Every cell gets at least `first` pairs. After that, pairs are added until
+    `spent`, which returns the seconds used so far, reaches the `budget`.
+    """
 
     def take(index: int) -> int:
         trials[index].pairs += 1
         return index
 
-    # Round by round, so that a burst of load cannot hit all the pairs of one cell.
-    for _ in range(max(first, FIRST_PAIRS)):
-        yield from (take(index) for index, trial in enumerate(trials) if trial.runs)
+    # The cells take turns, so that a burst of load cannot hit all the pairs of one cell.
+    for _ in range(max(first, MIN_PAIRS)):
+        yield from (take(index) for index, trial in enumerate(trials) if trial.both_ok)
     if budget is None:
-        budget = _default_budget([trial for trial in trials if trial.runs])
+        budget = _default_budget([trial for trial in trials if trial.both_ok])
 
-    shares = [_share(trial, rule) for trial in trials]
+    weights = [_weight(trial, rule) for trial in trials]
     while waiting := [
         index
-        for index, share in enumerate(shares)
-        if share and (spent() < budget or (share == SUSPECT and _always_worse(trials[index], rule)))
+        for index, weight in enumerate(weights)
+        if weight
+        and (spent() < budget or (weight == WEIGHT_IF_WORSE and _always_worse(trials[index], rule)))
     ]:
-        index = min(waiting, key=lambda index: trials[index].pairs / shares[index])
+        index = min(waiting, key=lambda index: trials[index].pairs / weights[index])
         yield take(index)
-        shares[index] = _share(trials[index], rule)
+        weights[index] = _weight(trials[index], rule)
 
 
-def _share(trial: Trial, rule: Rule) -> float:
-    if not trial.runs or trial.pairs >= MOST_PAIRS:
+def _weight(trial: Trial, rule: Rule) -> float:
+    """The cell's weight in the choice of the next pair. It is 0 if the cell needs no more."""
+    if not trial.both_ok or trial.pairs >= MAX_PAIRS:
         return 0
     estimates = estimates_of(trial.base, trial.head, rule).values()
     if any(found.verdict == "worse" for found in estimates):
         return 0
     if undecided := [found for found in estimates if found.verdict == "undecided"]:
-        return SUSPECT if any(found.ratio > found.limit for found in undecided) else UNDECIDED
-    return IMPROVED * any(e.verdict == "ok" and e.ratio < 1 / e.limit for e in estimates)
+        return (
+            WEIGHT_IF_WORSE
+            if any(found.ratio > found.limit for found in undecided)
+            else WEIGHT_IF_UNDECIDED
+        )
+    return WEIGHT_IF_BETTER * any(e.verdict == "ok" and e.ratio < 1 / e.limit for e in estimates)
 
 
 def _always_worse(trial: Trial, rule: Rule) -> bool:
-    """Such a cell is decided within a few pairs, and must not pass for lack of time."""
+    """Whether the estimate exceeds the limit and the head was worse in every pair so far.
+
+    Such a cell is decided within a few more pairs, so it must not pass for lack of time.
+    """
     return any(
         found.ratio > found.limit
         and all(trial.head.values[measure][n] > x for n, x in trial.base.values[measure].items())
@@ -80,10 +95,10 @@ def _always_worse(trial: Trial, rule: Rule) -> bool:
 
 
 def _default_budget(trials: list[Trial]) -> float:
-    each = slowest = 0.0
+    all_cells = slowest = 0.0
     for trial in trials:
         pair = sum(min(side.values["time"].values()) for side in (trial.base, trial.head))
-        each += pair
-        # A cell that goes on alone has its servers started anew for every pair.
+        all_cells += pair
+        # When only one cell is still being measured, its servers are restarted for every pair.
         slowest = max(slowest, pair + trial.base.start_up_s + trial.head.start_up_s)
-    return max(LEAST_BUDGET_S, PAIRS_OF_EACH * each + PAIRS_OF_SLOWEST * slowest)
+    return max(MIN_BUDGET_S, PAIRS_OF_EACH * all_cells + PAIRS_OF_SLOWEST * slowest)

@@ -1,4 +1,4 @@
-"""Whether a measure has risen: an estimate, its interval, and the verdict.
+"""The statistical test of whether time or memory has risen: an estimate, its interval, a verdict.
 
 Changes are natural logarithms of ratios until they are put into an `Estimate`.
 """
@@ -10,29 +10,40 @@ from functools import cache
 from statistics import fmean, median
 from typing import Literal
 
-FALSE_ALARM = 0.01  # of a whole check, shared among its tests
-MISS = 0.1  # of clearing one cell whose true change is right at the threshold
-FLOORS = {"time": 0.002, "memory": 2.0}  # seconds and megabytes
-RESOLUTION = 0.05  # of the floor: smaller values count as this much, so that ratios stay finite
+# The risk that a check fails although nothing is worse. It is divided among the check's tests.
+FALSE_ALARM = 0.01
+# The risk that a cell is called ok although its true change is exactly at the threshold.
+MISS = 0.1
+# The smallest absolute changes that count, in seconds and in megabytes.
+FLOORS = {"time": 0.002, "memory": 2.0}
+# Smaller values are raised to this fraction of the floor, so that ratios stay finite.
+RESOLUTION = 0.05
 
 Verdict = Literal["worse", "better", "ok", "undecided"]
-Bounds = Callable[[float], tuple[float, float]]  # from the risk on each side to an interval
+Bounds = Callable[[float], tuple[float, float]]  # Gives the interval for a one-sided risk.
 
 
 @dataclass(frozen=True)
 class Rule:
-    threshold: float
-    cells: int
+    """The settings by which the cells of one comparison are judged."""
+
+    threshold: float  # The smallest change that counts, as a fraction.
+    cells: int  # The number of cells that are compared.
     drift: float | None = None  # The allowance for runs that were not measured in pairs.
 
     @property
     def risk(self) -> float:
+        """The risk of a false alarm in one measure of one cell, by Bonferroni's correction."""
         return FALSE_ALARM / (len(FLOORS) * max(self.cells, 1))
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """`low` and `high` bound the ratio, at the `confidence` that the verdict rests on."""
+    """The change of one measure in one cell. The names of the fields are keys of the JSON output.
+
+    `base` and `head` are medians. `low` and `high` are the ends of the ratio's interval, at the
+    `confidence` that the verdict rests on.
+    """
 
     verdict: Verdict
     base: float
@@ -42,7 +53,7 @@ class Estimate:
     high: float
     confidence: float
     limit: float  # The ratio above which a rise counts: the threshold, or the floor if larger.
-    detectable: float  # The least ratio that these measurements would have shown to be worse.
+    detectable: float  # The smallest ratio that these measurements would have shown to be worse.
     repeats: int
 
 
@@ -56,11 +67,12 @@ def estimate(measure: str, base: Sequence[float], head: Sequence[float], rule: R
 
     verdict: Verdict
     risk, (low, high) = rule.risk, bounds(rule.risk)
-    reach = change - low
-    # A check goes on while every pair is worse, so beyond its best pair nothing escapes it,
-    # unless it was cut short.
-    if math.isinf(low) and rule.drift is None and (change <= limit or _least(old, new) <= 0):
-        reach = change - _least(old, new)
+    margin_below = change - low
+    # With few pairs the interval is unbounded. But a check continues as long as every pair is
+    # worse, so it would have detected a rise that made even its best pair worse. That does not
+    # hold for a check that was cut short.
+    if math.isinf(low) and rule.drift is None and (change <= limit or _min_change(old, new) <= 0):
+        margin_below = change - _min_change(old, new)
     if change > limit and low > drift:
         verdict = "worse"
     elif change < -limit and high < -drift:
@@ -77,7 +89,7 @@ def estimate(measure: str, base: Sequence[float], head: Sequence[float], rule: R
         high=_ratio(high),
         confidence=1 - 2 * risk,
         limit=_ratio(limit),
-        detectable=_ratio(max(limit, drift + reach)),
+        detectable=_ratio(max(limit, drift + margin_below)),
         repeats=min(len(base), len(head)),
     )
 
@@ -86,28 +98,35 @@ def _ratio(change: float) -> float:
     return math.exp(change) if change < 100 else math.inf
 
 
-def _least(old: list[float], new: list[float]) -> float:
+def _min_change(old: list[float], new: list[float]) -> float:
     return min(after - before for before, after in zip(old, new, strict=True))
 
 
 def _paired(old: list[float], new: list[float]) -> tuple[float, Bounds]:
-    """The median change, between two order statistics. Nothing is assumed of the noise."""
+    """The median change, with order statistics as its interval. The noise may have any shape."""
     changes = sorted(after - before for before, after in zip(old, new, strict=True))
 
     def bounds(risk: float) -> tuple[float, float]:
-        spared = dissenters(len(changes), risk)
-        return (changes[spared], changes[-1 - spared]) if spared >= 0 else (-math.inf, math.inf)
+        dissenting = max_dissenting_pairs(len(changes), risk)
+        return (
+            (changes[dissenting], changes[-1 - dissenting])
+            if dissenting >= 0
+            else (-math.inf, math.inf)
+        )
 
     return median(changes), bounds
 
 
 @cache
-def dissenters(pairs: int, risk: float) -> int:
+def max_dissenting_pairs(pairs: int, risk: float) -> int:
     """How many pairs may lie below a value, if the median is still to be shown above it.
 
-    This is the sequential sign test. The evidence is the likelihood of the signs, averaged over
-    all coins biased upwards, against that of a fair coin. By Ville's inequality a fair coin takes
-    it to 1/risk with a chance of at most `risk`, however often it is looked at.
+    The result is -1 if there are too few pairs to show that at all.
+
+    This is the sequential sign test. Its statistic is the likelihood of the signs, averaged over
+    all coins that are biased upwards, divided by their likelihood under a fair coin. By Ville's
+    inequality, a fair coin takes it to 1/risk with a probability of at most `risk`, however often
+    the test is repeated as pairs are added.
 
     >>> [dissenters(pairs, 0.1) for pairs in (4, 5, 8, 9)]
     [-1, 0, 0, 1]
@@ -120,17 +139,17 @@ def dissenters(pairs: int, risk: float) -> int:
 
 
 def _unpaired(old: list[float], new: list[float]) -> tuple[float, Bounds]:
-    """The change of the mean, in Student's interval: a run has too few repeats for ranks."""
+    """The change of the mean, with Student's t interval. A run has too few repeats to use ranks."""
     from scipy.special import stdtrit
 
-    change, freedom = fmean(new) - fmean(old), len(old) + len(new) - 2
+    change, degrees_of_freedom = fmean(new) - fmean(old), len(old) + len(new) - 2
     squares = sum((x - mean) ** 2 for side in (old, new) for mean in [fmean(side)] for x in side)
 
     def bounds(risk: float) -> tuple[float, float]:
-        if not freedom:
+        if not degrees_of_freedom:
             return -math.inf, math.inf
-        error = math.sqrt(squares / freedom * (1 / len(old) + 1 / len(new)))
-        margin = float(stdtrit(freedom, 1 - risk)) * error
+        error = math.sqrt(squares / degrees_of_freedom * (1 / len(old) + 1 / len(new)))
+        margin = float(stdtrit(degrees_of_freedom, 1 - risk)) * error
         return change - margin, change + margin
 
     return change, bounds

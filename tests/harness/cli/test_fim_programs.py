@@ -1,4 +1,4 @@
-"""FIMI's contract, in real processes."""
+"""The programs that follow the FIMI competition's rules, run as real processes."""
 
 import shutil
 import subprocess
@@ -46,7 +46,7 @@ def test_bad_usage_is_one_line(arguments, cause):
 
 
 @pytest.mark.parametrize("output", [[], ["/dev/stdout"]])
-def test_a_reader_that_leaves_is_no_error(tmp_path, output):
+def test_a_closed_pipe_is_not_an_error(tmp_path, output):
     (tmp_path / "in.dat").write_text("1 2\n1\n")
     program = shutil.which("fim_all", path=sysconfig.get_path("scripts"))
     command = [program, tmp_path / "in.dat", "1", *output]

@@ -16,8 +16,8 @@ from click.testing import CliRunner
 from fimibench.cli import main
 
 # A background job inherits an ignored SIGINT, and an endless search would then fill the disk.
-HEED_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
-MINE = [sys.executable, "-c", f"{HEED_CTRL_C}; from fimibench.cli import main; main()", "mine"]
+RESTORE_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+MINE = [sys.executable, "-c", f"{RESTORE_CTRL_C}; from fimibench.cli import main; main()", "mine"]
 
 
 @pytest.fixture(autouse=True)
@@ -50,7 +50,7 @@ def mine(content, *arguments, name="x.dat"):
     ],
     ids=lambda value: value[:20],
 )
-def test_answers(content, options, expected):
+def test_small_files_give_the_expected_itemsets(content, options, expected):
     result = mine(content, *options.split())
     lines = [line.split() for line in result.stdout.splitlines()]
     assert result.exit_code == 0
@@ -64,22 +64,22 @@ def test_a_bad_support_is_named(support):
     assert repr(support) in result.stderr
 
 
-def test_the_commands_that_an_error_offers_work():
+def test_the_commands_that_an_error_suggests_work():
     result = mine("order,item/1,a/1,b/2,a", "-s", "2", "--count", name="it's mine.csv")
-    offers = [shlex.split(line) for line in result.stderr.splitlines() if "--layout" in line]
+    suggested = [shlex.split(line) for line in result.stderr.splitlines() if "--layout" in line]
     assert result.exit_code == 2
-    assert [words[words.index("--layout") + 1] for words in offers] == [
+    assert [words[words.index("--layout") + 1] for words in suggested] == [
         "basket",
         "long",
         "onehot",
         "table",
     ]
-    assert CliRunner().invoke(main, offers[3][1:]).stdout == "2\n"
+    assert CliRunner().invoke(main, suggested[3][1:]).stdout == "2\n"
 
 
-def test_standard_input_may_be_packed_csv():
-    packed = gzip.compress("é\né,b c\n".encode("cp1252"))
-    done = subprocess.run([*MINE, "-", "--top", "1"], input=packed, capture_output=True)
+def test_standard_input_may_be_compressed_csv():
+    compressed = gzip.compress("é\né,b c\n".encode("cp1252"))
+    done = subprocess.run([*MINE, "-", "--top", "1"], input=compressed, capture_output=True)
     assert done.stdout.decode() == "é (2)\n"
     assert b"standard input: read 2 lines as 2 transactions of 2 items" in done.stderr
 
@@ -102,13 +102,13 @@ def test_a_closed_standard_input_is_named():
 
 
 @pytest.mark.parametrize(("suffix", "module"), [("gz", gzip), ("bz2", bz2), ("XZ", lzma)])
-def test_the_output_is_packed_as_its_name_ends(suffix, module):
+def test_the_suffix_of_the_output_chooses_its_compression(suffix, module):
     for name in ("out.csv", f"out.csv.{suffix}"):
         assert mine("a b/a", "-s", "1", "-o", name).exit_code == 0
     assert module.decompress(Path(f"out.csv.{suffix}").read_bytes()) == Path("out.csv").read_bytes()
 
 
-def test_a_reader_that_leaves_ends_the_search_quietly():
+def test_a_closed_pipe_ends_the_search_quietly():
     command = [*MINE, "endless.dat", "-s", "1", "--format", "jsonl"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline().startswith(b'{"itemsets"')
@@ -118,7 +118,7 @@ def test_a_reader_that_leaves_ends_the_search_quietly():
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_write_spares_the_file_that_was_there(number):
+def test_an_interrupted_write_keeps_the_existing_file(number):
     Path("out.csv").write_text("before")
     with subprocess.Popen([*MINE, "endless.dat", "-s", "1", "-o", "out.csv"]) as process:
         while process.poll() is None and not any(p.stat().st_size for p in Path().glob(".out*")):

@@ -61,11 +61,11 @@ def test_the_gate_and_the_history_find_a_slow_commit_of_a_package(
 
 def test_no_two_pairs_of_a_cell_come_from_one_server(repo, call, tmp_path):
     log = tmp_path / "servers.log"
-    noting = module().replace(
+    logging_module = module().replace(
         "    held =", f"    print(TOKEN, file=open({str(log)!r}, 'a'), flush=True)\n    _ ="
     )
     repo.config(CALLABLE)
-    repo.commit({"toy.py": "import uuid\nTOKEN = uuid.uuid4()\n" + noting})
+    repo.commit({"toy.py": "import uuid\nTOKEN = uuid.uuid4()\n" + logging_module})
     assert call(*CHECK, "--base", "HEAD", "--out", tmp_path / "run").exit_code == 0
     pairs = len(read_run(tmp_path / "run").rows)
     assert pairs >= 5
@@ -73,16 +73,16 @@ def test_no_two_pairs_of_a_cell_come_from_one_server(repo, call, tmp_path):
 
 
 def test_each_way_of_getting_worse_in_the_working_tree_is_named(repo, call):
-    names = ["crashes", "hangs", "lies", "gone", "mended"]
+    names = ["crashes", "hangs", "lies", "gone", "fixed"]
     repo.config(*map(command, [*names, "new"]), CALLABLE, "lcm", limits={"time": "2s"})
-    repo.commit(dict.fromkeys(names, script()) | {"toy.py": module(), "mended": script("exit 1")})
+    repo.commit(dict.fromkeys(names, script()) | {"toy.py": module(), "fixed": script("exit 1")})
     (repo.folder / "gone").unlink()
     repo.write(
         {
             "crashes": script("echo 'no luck' >&2; exit 7"),
             "hangs": script("sleep 60"),
             "lies": script(answer="1 (2)\\n"),
-            "mended": script(),
+            "fixed": script(),
             "new": script(),
             "toy.py": module(megabytes=20),
         }
@@ -95,7 +95,7 @@ def test_each_way_of_getting_worse_in_the_working_tree_is_named(repo, call):
     assert {name: cell["verdict"] for name, cell in cells.items()} == {
         "lies": "changed answer",
         **dict.fromkeys(["crashes", "hangs", "gone"], "broken"),
-        **dict.fromkeys(["mended", "new"], "not compared"),
+        **dict.fromkeys(["fixed", "new"], "not compared"),
     }
     assert "no luck" in cells["crashes"]["note"]
     assert "Not measured on both sides: lcm" in result.stdout
@@ -106,7 +106,7 @@ def test_built_in_miners_are_those_of_each_revision(repo, call):
     shutil.copytree(fimine.__path__[0], package, ignore=shutil.ignore_patterns("__pycache__"))
     repo.config("lcm")
     repo.commit({"pyproject.toml": ""})
-    with (package / "results.py").open("a") as file:
+    with (package / "search" / "results.py").open("a") as file:
         file.write("\n_work = Results.work\nResults.work = lambda self: 2 * _work(self)\n")
     result = call("check", "c.yaml", "--base", "HEAD", "--threshold", "9999%", "--json", "-")
     cell = by_miner(result)["lcm"]
@@ -142,7 +142,7 @@ def test_a_revision_is_never_compared_with_itself(repo, call, monkeypatch, tmp_p
     assert cause in result.stderr
 
 
-def test_a_folder_of_the_working_tree_on_the_import_path_is_each_revision_s(
+def test_a_folder_of_the_working_tree_on_pythonpath_is_replaced_by_its_copy(
     repo, call, monkeypatch
 ):
     monkeypatch.setenv("PYTHONPATH", f"{repo.folder / 'lib'}{os.pathsep}{repo.folder / 'deps'}")
@@ -153,7 +153,7 @@ def test_a_folder_of_the_working_tree_on_the_import_path_is_each_revision_s(
     assert by_miner(call(*CHECK, "--base", "HEAD", "--json", "-"))["miner"]["verdict"] == "broken"
 
 
-def test_a_stale_product_of_a_build_is_built_again(repo, call):
+def test_the_stale_output_of_a_build_is_built_again(repo, call):
     repo.config(command("miner"), build="[ miner -nt miner.sh ] || cp miner.sh miner")
     repo.commit({"miner.sh": script()})
     repo.write({"miner.sh": script("exit 1"), "miner": script()})
@@ -173,7 +173,7 @@ def test_a_contestant_that_never_runs_is_status_4(repo, call):
     assert call(*CHECK, "--base", "HEAD").exit_code == 3
 
 
-def test_a_script_may_not_reach_the_package_of_another_installation(
+def test_a_script_may_not_import_the_package_from_another_installation(
     repo, call, monkeypatch, tmp_path
 ):
     (tmp_path / "toy").mkdir()
@@ -186,7 +186,7 @@ def test_a_script_may_not_reach_the_package_of_another_installation(
     assert "both sides would load 'toy'" in result.stderr
 
 
-def test_a_base_that_a_shallow_clone_lacks_is_named_with_a_fetch_that_works(repo, call, tmp_path):
+def test_a_base_that_a_shallow_clone_lacks_gets_a_fetch_command_that_works(repo, call, tmp_path):
     repo.config(command("miner"))
     main = repo.commit({"miner": script()})
     repo.git("switch", "--create", "feature")
@@ -232,7 +232,7 @@ def test_a_build_sees_tags_and_submodules_and_no_ignored_file(repo, tmp_path, mo
         (["--base", "HEAD", "--out", "."], "not empty"),
         (["--base", "HEAD", "--json", "no/such.json"], "no folder"),
         (["--expect", "none.json"], "--update"),
-        (["--expect", "c.yaml", "--update"], "does not hold"),
+        (["--expect", "c.yaml", "--update"], "not in the format"),
     ],
 )
 def test_bad_usage_is_status_2_and_changes_nothing(repo, call, words, cause):

@@ -10,8 +10,8 @@ from fimibench.gate.steps import change_points, find_changes
 
 
 def noisy(levels, seed, spread=0.02):
-    chance = random.Random(seed)
-    return [level * chance.gauss(1, spread) for level in levels]
+    generator = random.Random(seed)
+    return [level * generator.gauss(1, spread) for level in levels]
 
 
 @pytest.mark.parametrize(
@@ -25,7 +25,7 @@ def noisy(levels, seed, spread=0.02):
         ([1.005**n for n in range(50)], [("creep", 0, 49)]),
     ],
 )
-def test_steps_and_creep_are_told_from_noise(levels, changes):
+def test_steps_and_creep_are_distinguished_from_noise(levels, changes):
     found = [find_changes(noisy(levels, seed), 1.05) for seed in range(10)]
     assert sum([(c.type, c.before, c.after) for c in one] == changes for one in found) >= 8
 

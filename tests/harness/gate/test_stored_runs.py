@@ -23,11 +23,11 @@ def work(nodes):
 
 @pytest.fixture
 def compare(call, tmp_path):
-    def judged(old, new, *words, **manifest):
+    def compare_rows(old, new, *words, **manifest):
         base, head = write_run(tmp_path / "old", old), write_run(tmp_path / "new", new, **manifest)
         return call("compare", base, head, *words)
 
-    return judged
+    return compare_rows
 
 
 @pytest.mark.parametrize(
@@ -37,22 +37,22 @@ def compare(call, tmp_path):
         (timed(1.12), 0, "1 ok"),
         (timed(1.3), 1, "slower"),
         (timed(0.5), 0, "faster"),
-        (rows("m", [0.7, 1.3, 2.4]), 0, "undecided (sees time +"),
+        (rows("m", [0.7, 1.3, 2.4]), 0, "undecided (could only detect time +"),
         (timed(1, job_mb=8), 1, "more memory"),
         (timed(1) + work(101), 1, "more work"),
         (timed(1) + work(99), 0, "less work"),
         (rows("m", "crashed"), 1, "crashed"),
         (rows("m", [1, "timeout"]), 1, "time-out"),
         (rows("m", "wrong"), 3, "changed answer"),
-        (timed(1, count=99), 3, "99 results; it had 100"),
-        (timed(1, digest="b"), 3, "other ones"),
+        (timed(1, count=99), 3, "99 results, and the base has 100"),
+        (timed(1, digest="b"), 3, "the results differ"),
         (timed(1, support=9), 4, "only in the base"),
         (timed(1) + timed(1, "extra"), 0, "only in the head"),
         (timed(1) + rows("extra", "crashed"), 1, "only in the head; crashed"),
         ([], 4, "Nothing to compare"),
     ],
 )
-def test_each_change_has_its_status_and_words(compare, new, status, words):
+def test_each_change_has_its_exit_status_and_message(compare, new, status, words):
     result = compare(timed(1, digest="a") + work(100), new)
     assert result.exit_code == status
     assert words in result.stdout
@@ -69,7 +69,7 @@ def test_across_machines_only_answers_and_counters_are_judged(compare, new, stat
 
 
 @pytest.mark.parametrize(("threads", "status"), [(1, 0), (2, 1)])
-def test_waiting_for_a_core_is_forgiven_on_one_thread(compare, threads, status):
+def test_time_spent_waiting_for_a_core_is_subtracted_on_one_thread(compare, threads, status):
     result = compare(timed(1, threads=threads), timed(2, threads=threads, queued_s=1))
     assert result.exit_code == status
 
@@ -80,7 +80,7 @@ def test_a_cell_whose_data_differs_is_not_judged(compare):
     assert "the data differs" in result.stdout
 
 
-def test_the_outputs_put_the_worst_first_and_keep_a_label_text(compare, tmp_path):
+def test_the_outputs_put_the_worst_first_and_escape_labels(compare, tmp_path):
     label = "<b>a|b</b> [red]\x1b"
     files = {form: tmp_path / form for form in ("markdown", "json", "benchmark-json")}
     old = timed(1) + timed(1, label) + rows("once", 1.0) + work(100)
@@ -116,14 +116,14 @@ def test_a_history_has_a_line_for_each_machine_and_names_the_range(call, tmp_pat
     assert {"$<m>$: toy, all, support 10", "step ×2.00", "Another CPU, 2 cores, Linux"} <= texts
 
 
-def test_checks_against_one_pin_make_one_line_whatever_the_machine(tmp_path):
+def test_checks_against_one_base_make_one_timeline_whatever_the_machine(tmp_path):
     for day in range(1, 7):
         speed, machine = (1, MACHINE) if day % 2 else (3, OTHER_MACHINE)
         shared = {"machine": machine, "started": f"2027-01-0{day}T00:00:00Z"}
         head = timed(speed * (1.2 if day > 3 else 1))
         write_run(tmp_path / f"{day}", head, commit=f"c{day}", base_commit="c0", **shared)
         write_run(tmp_path / f"{day}" / "base", timed(speed), commit="c0", **shared)
-    (line,) = [line for line in read_history(tmp_path, 0.05).lines if line.measure == "time"]
+    (line,) = [line for line in read_history(tmp_path, 0.05).timelines if line.measure == "time"]
     assert line.values == pytest.approx([1] * 4 + [1.2] * 3)
     assert [line.commits[change.after] for change in line.changes] == ["c4"]
 
@@ -135,5 +135,5 @@ def test_a_history_names_the_commits_that_broke_a_cell(call, tmp_path):
     assert "crashed c1..c2 m: toy" in printed and "1 change in 1 cell" in printed
 
 
-def test_a_history_of_nothing_is_status_4(call, tmp_path):
+def test_the_history_of_an_empty_folder_is_status_4(call, tmp_path):
     assert call("history", tmp_path).exit_code == 4

@@ -1,4 +1,4 @@
-"""The rule and the schedule, on a made-up clock."""
+"""The statistical test and the schedule, on a simulated clock."""
 
 import math
 import random
@@ -8,7 +8,7 @@ import pytest
 from fimibench.gate.judge import estimates_of
 from fimibench.gate.records import Record
 from fimibench.gate.schedule import Trial, turns
-from fimibench.gate.stats import Rule, dissenters, estimate
+from fimibench.gate.stats import Rule, estimate, max_dissenting_pairs
 
 
 def check(ratios, noise=lambda: 1, seconds=0.1, budget=None):
@@ -24,16 +24,18 @@ def check(ratios, noise=lambda: 1, seconds=0.1, budget=None):
 
 
 def bursty(seed, share=0.2):
-    chance = random.Random(seed)
-    return lambda: chance.gauss(1, 0.01) * (chance.uniform(1, 2) if chance.random() < share else 1)
+    generator = random.Random(seed)
+    return lambda: (
+        generator.gauss(1, 0.01) * (generator.uniform(1, 2) if generator.random() < share else 1)
+    )
 
 
 @pytest.mark.parametrize("risk", [0.1, 0.01, 0.0004])
-def test_a_fair_coin_passes_the_test_within_the_risk_however_often_one_looks(risk):
+def test_false_alarms_stay_within_the_risk_however_often_the_test_is_repeated(risk):
     chances, passed = [1.0], 0  # by the number of dissenting pairs
     for pairs in range(1, 201):
         chances = [(a + b) / 2 for a, b in zip([*chances, 0], [0, *chances], strict=True)]
-        for below in range(dissenters(pairs, risk) + 1):
+        for below in range(max_dissenting_pairs(pairs, risk) + 1):
             passed, chances[below] = passed + chances[below], 0
     assert risk / 5 < passed <= risk
 
@@ -48,13 +50,13 @@ def test_more_cells_need_more_evidence():
     assert check([1.1])[0][0].repeats < check([1.1] + [1] * 99)[0][0].repeats
 
 
-def test_bursts_neither_raise_an_alarm_nor_hide_a_tenth_more_work():
+def test_bursts_of_load_neither_raise_an_alarm_nor_hide_a_tenth_more_work():
     checks = [check([1.1] + [1] * 11, bursty(seed))[0] for seed in range(40)]
     assert sum(found[0].verdict == "worse" for found in checks) >= 38
     assert not any(cell.verdict == "worse" for found in checks for cell in found[1:])
 
 
-def test_the_budget_ends_a_noisy_check_and_the_undecided_say_what_they_could_see():
+def test_the_budget_ends_a_noisy_check_and_undecided_cells_give_the_detectable_rise():
     found, spent = check([1] * 12, bursty(1, share=1), budget=25)
     undecided = [cell for cell in found if cell.verdict == "undecided"]
     assert 25 <= spent < 26
@@ -85,6 +87,6 @@ def test_one_repeat_of_unpaired_runs_decides_nothing():
     assert (found.verdict, found.detectable) == ("undecided", math.inf)
 
 
-def test_a_check_that_was_cut_short_claims_to_see_nothing():
+def test_a_check_that_was_cut_short_claims_no_detectable_rise():
     found = estimate("time", [1, 1], [30, 31], Rule(0.05, 1))
     assert (found.verdict, found.detectable) == ("undecided", math.inf)

@@ -1,4 +1,4 @@
-"""What `check` and `compare` share: their options, their outputs and their exit status."""
+"""The options that the gate's commands share, and the outputs that these options ask for."""
 
 import re
 from collections.abc import Callable
@@ -8,21 +8,22 @@ from typing import Any, TypeVar
 
 import click
 
-from fimibench.cli import NOTHING_MEASURED, SLOWER, WRONG_ANSWER
+from fimibench.cli.exit_status import NOTHING_MEASURED, REGRESSION, WRONG_ANSWER
 from fimibench.gate import output
 from fimibench.gate.judge import WORSE, WRONG, Comparison
+from fimine.files import open_output, write_all
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-FORMS = {
+OUTPUT_FORMATS = {
     "markdown": (output.to_markdown, "Markdown, for a pull request or GITHUB_STEP_SUMMARY"),
     "json": (output.to_json, "JSON"),
     "benchmark_json": (output.to_benchmark_json, "the JSON that github-action-benchmark reads"),
 }
 
 
-def percentage(_: click.Context, __: click.Parameter, text: str) -> float:
-    # A bare 5 or 0.5 could be meant either way.
+def parse_percentage(_: click.Context, __: click.Parameter, text: str) -> float:
+    # The sign is required, since a bare 0.5 could mean either 0.5% or 50%.
     if not (match := re.fullmatch(r"(\d{1,6}\.?\d*|\.\d+) *%", text.strip())):
         raise click.BadParameter(f"{text!r} is not a percentage, such as 5%")
     return float(match[1]) / 100
@@ -32,49 +33,51 @@ threshold_option = click.option(
     "--threshold",
     default="5%",
     show_default=True,
-    callback=percentage,
-    help="The least change of time or memory that counts.",
+    callback=parse_percentage,
+    help="The smallest change of time or memory that counts.",
 )
 
 
 def output_options(command: F) -> F:
-    for name, (_, words) in reversed(FORMS.items()):
+    """Give a command an option for each of the output formats."""
+    for name, (_, words) in reversed(OUTPUT_FORMATS.items()):
         command = click.option(
             f"--{name.replace('_', '-')}",
             type=click.Path(dir_okay=False, writable=True, allow_dash=True, path_type=Path),
-            callback=_in_a_folder,
-            help=f"Write {words}; with -, in place of the table.",
+            callback=_require_folder,
+            help=f"Write {words}. The file - prints it instead of the table.",
         )(command)
     return command
 
 
-def _in_a_folder(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+def _require_folder(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
     if path and not path.parent.is_dir():
         raise click.BadParameter(f"there is no folder {path.parent}")
     return path
 
 
 def write_outputs(comparison: Comparison, files: dict[str, Path | None], table: bool) -> None:
-    """Write the files. Print those that are called -, or else, if asked for, the table."""
+    """Write the files, and print those named `-`. If there is none, `table` prints the table."""
     printed = []
     for name, path in files.items():
         if str(path) == "-":
-            printed.append(FORMS[name][0](comparison))
+            printed.append(OUTPUT_FORMATS[name][0](comparison))
         elif path:
-            path.write_text(FORMS[name][0](comparison), "utf-8")
+            with open_output(path) as file:
+                write_all(file, OUTPUT_FORMATS[name][0](comparison).encode())
     if table and not printed:
         printed.append(output.to_text(comparison))
-    # A reader that leaves early, such as `head`, must not turn a failure into success.
+    # A reader that exits early, such as `head`, must not turn a failure into success.
     with suppress(BrokenPipeError):
         click.echo("".join(printed), nl=False)
 
 
-def conclude(comparison: Comparison, files: dict[str, Path | None]) -> None:
-    """Write the outputs, and exit with the verdict."""
+def report_and_exit(comparison: Comparison, files: dict[str, Path | None]) -> None:
+    """Write the outputs and, unless the gate has passed, exit with the status for its verdict."""
     write_outputs(comparison, files, table=True)
     if comparison.has(*WRONG):
         raise SystemExit(WRONG_ANSWER)
     if comparison.has(*WORSE):
-        raise SystemExit(SLOWER)
+        raise SystemExit(REGRESSION)
     if comparison.is_empty:
         raise SystemExit(NOTHING_MEASURED)

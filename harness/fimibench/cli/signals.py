@@ -1,4 +1,4 @@
-"""How a command ends before its time."""
+"""Ends a command cleanly when it gets a signal or its output pipe is closed."""
 
 import os
 import signal
@@ -6,13 +6,16 @@ import sys
 import threading
 
 
-def abandon_output() -> None:
-    """Standard output takes no more, as when `head` has had enough; Python must not flush to it."""
+def discard_stdout() -> None:
+    """Send standard output to the null device, so that Python's flush at exit cannot fail.
+
+    This is needed when the reader of a pipe, such as `head`, has exited.
+    """
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def treat_termination_as_interrupt() -> None:
-    """End contestants and remove scratch files on `kill` and on a closed terminal too."""
+    """Make `kill` and a closed terminal act like Ctrl-C, so that the command cleans up first."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores SIGHUP
@@ -21,7 +24,7 @@ def treat_termination_as_interrupt() -> None:
 
 
 def _interrupt(*_: object) -> None:
-    """Interrupt the run, but not the cleaning up after an interrupt."""
+    """Raise KeyboardInterrupt, unless the program is already cleaning up after one."""
     error = sys.exception()
     while error and not isinstance(error, KeyboardInterrupt):
         error = error.__context__
@@ -30,7 +33,7 @@ def _interrupt(*_: object) -> None:
 
 
 def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
-    """Python drops an exception that is raised in a destructor or in a callback from C."""
+    """Send the signal again if Python dropped its exception, in a destructor or a C callback."""
     if lost.exc_type is KeyboardInterrupt:
         number = signal.SIGTERM if signal.getsignal(signal.SIGTERM) is _interrupt else signal.SIGINT
         threading.Timer(0.01, signal.raise_signal, [number]).start()

@@ -1,0 +1,13 @@
+"""The subcommands and their summaries, so that `fimibench --help` need not import any of them."""
+
+SUMMARIES = {
+    "run": "Measure the contestants of a config or preset, and render the report.",
+    "report": "Render plots and tables from stored runs.",
+    "check": "Measure two git revisions in pairs, and fail if the newer is slower.",
+    "compare": "Compare two stored runs, and fail if the newer is slower.",
+    "history": "Plot stored runs over their commits, and find where they changed.",
+    "mine": "List the frequent, closed or maximal itemsets of a file.",
+    "cliques": "List the cliques or bicliques of a graph.",
+    "datasets": "List, fetch, describe and generate datasets.",
+    "miners": "List the miners with their tasks and options.",
+}
