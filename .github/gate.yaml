@@ -1,4 +1,5 @@
-# The cells on which pull requests are timed: the tuned miners, on data that needs no download.
+# Pull requests are timed with this config. It runs the tuned miners on generated data, so that
+# nothing needs to be downloaded.
 name: gate
 datasets:
   - {name: sparse, generate: T10I4D100K, supports: [0.02%]}

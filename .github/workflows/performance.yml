@@ -1,4 +1,5 @@
-# Gates pull requests on time, memory, work and answers, and keeps main's runs for the history.
+# Checks the time, memory, work counters and answers of each pull request, and stores a run for
+# each push to main, from which the history is plotted.
 # To use it in another repository, copy it and change the values under `env`.
 name: performance
 
@@ -9,7 +10,7 @@ on:
 
 env:
   CONFIG: .github/gate.yaml
-  FIMIBENCH: . # What pip is to install. Elsewhere: the address of a wheel, or git+https://...
+  FIMIBENCH: . # What pip installs. In another repository, give a wheel's URL or git+https://...
   DATA_BRANCH: benchmark-data
 
 permissions:
@@ -64,7 +65,7 @@ jobs:
           status=0
           fimibench check "$CONFIG" --base "$(cat "$data/pinned")" --head "$GITHUB_SHA" \
             --out "$data/runs/$GITHUB_SHA-$GITHUB_RUN_ATTEMPT" || status=$?
-          # To be slower than an old revision is a point in the history, and no failure.
+          # Status 1 means worse than the pinned revision. The history records that, so the job passes.
           [ "$status" -le 1 ]
       - name: Plot and push
         run: |

@@ -27,6 +27,7 @@ from fimibench.store.scratch import scratch_folder
 from fimibench.terminal import Progress
 from fimibench.wording import plural
 from fimine import InputError
+from fimine.files import COMPRESSIONS
 
 log = logging.getLogger("fimibench")
 
@@ -80,6 +81,8 @@ def check(
         raise click.UsageError("give either --base REV or --expect FILE")
     if (head and not base) or (update and not expect):
         raise click.UsageError("--head needs --base, and --update needs --expect")
+    if expect and expect.suffix.lower() in COMPRESSIONS:
+        raise click.UsageError(f"the file of --expect is plain text, so drop its {expect.suffix}")
     if out and out.exists() and any(out.iterdir()):
         raise InputError(f"{out} is not empty, and a check cannot be resumed; choose another --out")
     loaded = load_config(config)

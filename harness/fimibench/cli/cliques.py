@@ -4,19 +4,30 @@ from typing import Any
 
 import click
 
-import fimine
 from fimibench.cli.mining_options import print_results, result_options, search_options
+from fimine.kinds import KINDS
+
+CLIQUES, BICLIQUES = KINDS["cliques"], KINDS["bicliques"]
+# The kind of pattern and the task that each value of --task stands for.
+SEARCHES = {task: (CLIQUES, task) for task in CLIQUES.tasks} | {
+    BICLIQUES.name: (BICLIQUES, BICLIQUES.default_task)
+}
 
 
 @click.command()
 @click.argument("file")
 @click.option(
     "--task",
-    type=click.Choice(["maximal", "all", "bicliques"]),
-    default="maximal",
+    type=click.Choice(list(SEARCHES)),
+    default=CLIQUES.default_task,
     show_default=True,
+    help="Which cliques to list.",
 )
-@click.option("--miner", help="See `fimibench miners`.  [default: degeneracy; for bicliques, lcm]")
+@click.option(
+    "--miner",
+    help="See `fimibench miners`.  "
+    f"[default: {CLIQUES.reference_miner}; for bicliques, {BICLIQUES.reference_miner}]",
+)
 @result_options
 @search_options
 @click.option(
@@ -39,9 +50,6 @@ def cliques(
     is standard input. With --task bicliques, its two columns are the two sides of a bipartite
     graph, and each maximal biclique is written as `1 2 | a b`.
     """
-    found: Any
-    if task == "bicliques":
-        found = fimine.find_bicliques(file, miner or "lcm", **options)
-    else:
-        found = fimine.find_cliques(file, task, miner or "degeneracy", **options)
+    kind, task = SEARCHES[task]
+    found = kind.find(file, task=task, miner=miner or kind.reference_miner, **options)
     print_results(found, output, count, format)

@@ -8,7 +8,7 @@ import click
 from fimibench.cli.exit_status import NOTHING_MEASURED
 from fimibench.cli.gate_options import threshold_option
 from fimibench.cli.summaries import SUMMARIES
-from fimibench.report.summary import plain_console, plain_table
+from fimibench.terminal import plain_console, plain_table
 from fimibench.wording import printable
 
 log = logging.getLogger("fimibench")

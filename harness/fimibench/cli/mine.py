@@ -10,8 +10,10 @@ import click
 import fimine
 from fimibench.cli.mining_options import option_group, print_results, result_options, search_options
 from fimine.errors import OptionsNeeded
-from fimine.miners import ITEMSET_TASKS
+from fimine.kinds import KINDS
 from fimine.readers.tables.options import LAYOUTS
+
+ITEMSETS = KINDS["itemsets"]
 
 _reading_options = option_group(
     click.option(
@@ -59,8 +61,16 @@ _reading_options = option_group(
     metavar="K",
     help="List the K most frequent itemsets and their ties, in order.",
 )
-@click.option("--task", type=click.Choice(ITEMSET_TASKS), default="all", show_default=True)
-@click.option("--miner", default="lcm", show_default=True, help="See `fimibench miners`.")
+@click.option(
+    "--task",
+    type=click.Choice(ITEMSETS.tasks),
+    default=ITEMSETS.default_task,
+    show_default=True,
+    help="Which frequent itemsets to list.",
+)
+@click.option(
+    "--miner", default=ITEMSETS.reference_miner, show_default=True, help="See `fimibench miners`."
+)
 @result_options
 @search_options
 @_reading_options

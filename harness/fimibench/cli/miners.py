@@ -2,21 +2,33 @@
 
 import click
 
-from fimine.miners import TASKS, Miner, Option, list_miners
+from fimine.kinds import KINDS
+from fimine.miners import Miner, Option, list_miners
 
 
 @click.command()
 def miners() -> None:
     """List the miners with their tasks, options and sources. A star marks a default value."""
-    for kind in TASKS:
-        click.secho(f"Miners of {kind}\n", bold=True)
-        listed = list_miners(kind)
+    # A miner can serve several kinds. It is described under the first, and only named after that.
+    described: set[tuple[str, str]] = set()
+    for kind in KINDS.values():
+        click.secho(f"Miners of {kind.name}\n", bold=True)
+        listed = list_miners(kind.name)
+        if repeated := [miner.name for miner in listed if (miner.name, miner.summary) in described]:
+            click.echo(f"  {click.style(', '.join(repeated), bold=True)}")
+            click.echo(f"  These are described above. Tasks here: {', '.join(kind.tasks)}\n")
         width = max(len(miner.name) for miner in listed)
         for miner in listed:
-            click.echo(f"  {click.style(miner.name.ljust(width), bold=True)}  {miner.summary}")
-            for line in _details(miner):
-                click.echo(f"  {'':{width}}  {line}")
-            click.echo()
+            if miner.name not in repeated:
+                _describe(miner, width)
+        described.update((miner.name, miner.summary) for miner in listed)
+
+
+def _describe(miner: Miner, width: int) -> None:
+    click.echo(f"  {click.style(miner.name.ljust(width), bold=True)}  {miner.summary}")
+    for line in _details(miner):
+        click.echo(f"  {'':{width}}  {line}")
+    click.echo()
 
 
 def _details(miner: Miner) -> list[str]:

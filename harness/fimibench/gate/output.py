@@ -9,7 +9,7 @@ from typing import Any
 
 from fimibench.gate.judge import WORSE, WRONG, Comparison, Finding
 from fimibench.gate.stats import FALSE_ALARM, MISS, Estimate
-from fimibench.report.summary import plain_console, plain_table
+from fimibench.terminal import plain_console, plain_table
 from fimibench.wording import percent, plural, printable, significant
 
 COLUMNS = ("verdict", "cell", "base", "head", "ratio", "interval", "repeats")

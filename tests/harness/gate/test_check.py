@@ -232,6 +232,7 @@ def test_a_build_sees_tags_and_submodules_and_no_ignored_file(repo, tmp_path, mo
         (["--base", "HEAD", "--out", "."], "not empty"),
         (["--base", "HEAD", "--json", "no/such.json"], "no folder"),
         (["--expect", "none.json"], "--update"),
+        (["--expect", "work.json.gz", "--update"], "plain text"),
         (["--expect", "c.yaml", "--update"], "not in the format"),
     ],
 )
