@@ -4,10 +4,10 @@ import json
 from xml.etree import ElementTree
 
 import pytest
-from report.made_runs import MACHINE, rows, write_run
 
 from fimibench.gate.history import read_history
 from fimibench.store import WorkRow
+from made_runs import MACHINE, rows, write_run
 
 OTHER_MACHINE = MACHINE | {"cpu": "Another CPU"}
 
