@@ -1,4 +1,4 @@
-"""Benchmark frequent-itemset miners and clique enumerators.
+"""Benchmark frequent-itemset miners, and enumerators of cliques and bicliques.
 
 `load` reads run folders into a DataFrame, and the `plot_*` functions draw it on matplotlib axes.
 """
@@ -14,8 +14,8 @@ __all__ = ["load", "plot_memory", "plot_per_result", "plot_profile", "plot_time"
 
 
 def __getattr__(name: str) -> Any:
-    """Import pandas and matplotlib only for those who use them."""
+    """Import pandas and matplotlib only when a function that needs them is first used."""
     if name not in __all__:
         raise AttributeError(f"module 'fimibench' has no attribute {name!r}")
-    module = "analysis.frames" if name == "load" else "report.plots"
+    module = "analysis.frames" if name == "load" else "report.figures.plots"
     return getattr(importlib.import_module(f"fimibench.{module}"), name)

@@ -1,4 +1,4 @@
-"""How messages, tables and figures write numbers, measures and cells."""
+"""The words and number formats that messages, tables and figures share."""
 
 from collections.abc import Mapping
 from decimal import Decimal
@@ -8,25 +8,35 @@ from fimibench.store import Params, Row
 from fimibench.store.cell import Cell
 from fimibench.store.cell import describe_dataset as describe_dataset
 
-# For each measure: its name on an axis, and what it includes.
+# For each measure: its name on an axis, and an explanation of what it includes.
 MEASURES = {
     "job_s": (
         "job time",
-        "Reading the file, searching, and writing every result as text (or counting them, or "
-        "taking them through the interface that the config names). It leaves out a Python "
-        "contestant's start-up; for a command it is the whole process.",
+        "The time to read the file, search, and write every result as text (or count the "
+        "results, or receive them through the interface that the config names). A Python "
+        "contestant's start-up is not included. For a command, it is the time of the entire "
+        "process.",
     ),
     "process_s": (
         "process time",
-        "Job time plus a Python contestant's start-up: the interpreter and its compiled code.",
+        "The job time plus a Python contestant's start-up, which is the time to load the "
+        "interpreter and the compiled code.",
     ),
-    "cpu_s": ("CPU time", "User and system time of the contestant's processes, over all cores."),
+    "cpu_s": (
+        "CPU time",
+        "The user and system time of the contestant's processes, summed over all cores.",
+    ),
     "job_mb": (
         "job memory",
-        "The part of the peak above the warmed-up interpreter; for a command, the whole peak.",
+        "The peak memory minus the memory of the warmed-up interpreter. For a command, it equals "
+        "the peak memory.",
     ),
-    "peak_mb": ("peak memory", "The peak resident size of the contestant's whole process tree."),
+    "peak_mb": (
+        "peak memory",
+        "The peak resident size of all the contestant's processes together.",
+    ),
 }
+# The words for each status other than "ok".
 FAILURES = {
     "timeout": "time-out",
     "memory": "out of memory",
@@ -34,6 +44,7 @@ FAILURES = {
     "wrong": "wrong answer",
     "skipped": "skipped",
 }
+# The words for each output mode. The default mode is not mentioned.
 OUTPUTS = {"discard": "", "file": "output to a file", "count": "counting only"}
 
 
@@ -72,7 +83,11 @@ def plural(count: int, noun: str) -> str:
 
 
 def conditions(cell: Cell, fixed: Mapping[str, Any], machines: Mapping[str, str]) -> list[str]:
-    """Word the values at which axes are held, but for the usual ones, such as one thread."""
+    """Describe the settings that a plot or a table row holds fixed, one phrase for each.
+
+    Default settings, such as one thread, are left out. `machines` maps each type of machine to its
+    short label, and is empty if there is only one.
+    """
     parts = []
     for axis, value in fixed.items():
         if axis == "support":
@@ -85,8 +100,8 @@ def conditions(cell: Cell, fixed: Mapping[str, Any], machines: Mapping[str, str]
     return list(filter(None, [*parts, OUTPUTS[cell.output], machines.get(cell.machine)]))
 
 
-def data_name(cell: Cell, machines: Mapping[str, str]) -> str:
-    """Name a cell by all but its task and support."""
+def describe_data(cell: Cell, machines: Mapping[str, str]) -> str:
+    """Describe a cell without its task and support, which tables put in columns of their own."""
     fixed = dict(cell.params) | {"threads": cell.threads}
     return ", ".join([cell.dataset, *conditions(cell, fixed, machines)])
 
@@ -112,6 +127,6 @@ def cell_of(row: Row) -> str:
 def describe_row(row: Row) -> str:
     if row.status == "ok":
         return f"{row.miner} {row.job_s:.4f} s, {row.job_mb:.1f} MB"
-    # The note is a contestant's own output, which must not steer the terminal.
+    # The note is a contestant's own output, so control characters must not reach the terminal.
     note = "".join(char if char.isprintable() or char == "\n" else "?" for char in row.note)
     return f"{row.miner} {row.status}: {note}"

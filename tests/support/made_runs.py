@@ -6,7 +6,7 @@ MACHINE = {"cpu": "Some CPU", "cores": 2, "system": "Linux"}
 
 
 def rows(miner, seconds, dataset="toy", task="all", support=10, **fields):
-    """Return a row for each of the times, or one row with the status that `seconds` names."""
+    """Return a row for each of the times in `seconds`. A status in place of a time is a failure."""
     outcomes = seconds if isinstance(seconds, list) else [seconds]
     return [
         store.Row(
@@ -43,7 +43,11 @@ def _outcome(outcome):
 
 
 def write_run(folder, *groups, data=None, who=None, **manifest):
-    """Write groups of rows. `data` and `who` hold further manifest fields, by dataset and label."""
+    """Write a run folder that holds these groups of rows, and return the folder.
+
+    `data` and `who` hold further fields for the manifest's entries, by dataset and by contestant. A
+    dataset is a graph if its rows have no support, unless `data` gives another kind.
+    """
     lines = [row for group in groups for row in group]
     measured = [row for row in lines if isinstance(row, store.Row)]
     datasets = {(row.dataset, str(row.params)): _dataset(row) for row in measured}

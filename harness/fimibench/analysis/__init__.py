@@ -1,1 +1,1 @@
-"""From stored measurements to what a report says of them. Nothing here draws or formats."""
+"""Computes rankings, speed-ups and sweeps from stored runs. Nothing here draws or formats."""

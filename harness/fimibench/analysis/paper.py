@@ -8,34 +8,38 @@ from typing import Any
 
 import yaml
 
-from fimibench.analysis.ranking import qualified, support_bands
+from fimibench.analysis.ranking import support_bands, without_disqualified
 from fimibench.analysis.results import Result, by_cell, counts, grouped
 from fimibench.datasets import Entry, catalog
 from fimibench.shipped import shipped
 from fimibench.store import ContestantInfo, DatasetInfo
 from fimine.data.support import Support
+from fimine.search.kind import TASKS
 
-TASKS = ("all", "closed", "maximal")
-ROUNDING = 0.05  # of a printed count
+ROUNDING = 0.05  # The relative tolerance for a count, which the paper prints rounded.
 
-# The paper draws these lines in words only.
-MANY_TIMES = 2  # frequent over closed itemsets, from which few are closed
-LARGE_SUPPORT = 0.01  # the lowest support reached, above which it is large
-TIE = 1.25  # the ratio of times within which both win
+# The paper gives no numbers for its categories, so these thresholds are our own.
+FEW_CLOSED_RATIO = 2  # From this ratio of frequent to closed itemsets, "few" are closed.
+LARGE_SUPPORT = 0.01  # The support is "large" if the lowest one finished is above this.
+TIE_RATIO = 1.25  # Two times within this ratio are a tie, which the paper writes as "both".
 
 
 @dataclass(frozen=True)
-class Profile:
-    """A row of Table 1. `counts` has, by task, the itemsets at the highest and lowest support."""
+class DatasetProfile:
+    """A row of Table 1: the shape of a dataset and its numbers of itemsets.
+
+    For each task, `counts` has the number at the highest and at the lowest support.
+    """
 
     items: int
     rows: int
     mean_length: float
     supports: list[int]
     counts: dict[str, list[int | None]]
-    slip: str | None = None
+    slip: str | None = None  # A note on a mistake in the published row.
 
-    def differences(self, other: "Profile") -> list[str]:
+    def differences(self, other: "DatasetProfile") -> list[str]:
+        """Name the figures that differ. Counts are compared only at equal supports."""
         same = {
             "items": self.items == other.items,
             "rows": self.rows == other.rows,
@@ -53,9 +57,9 @@ class Profile:
 
 @dataclass(frozen=True)
 class Category:
-    """Where a dataset falls in Table 2 today."""
+    """The category of Table 2 in which a dataset falls, according to the run."""
 
-    lowest_support: float  # that a miner finished, as a fraction
+    lowest_support: float  # the lowest that a miner finished, as a fraction of the rows
     frequent_over_closed: float | None  # at the lowest support at which both were counted
 
     @property
@@ -66,20 +70,22 @@ class Category:
     def closed(self) -> str | None:
         if self.frequent_over_closed is None:
             return None
-        return "few" if self.frequent_over_closed >= MANY_TIMES else "most"
+        return "few" if self.frequent_over_closed >= FEW_CLOSED_RATIO else "most"
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """One row of Table 3 or 4 today."""
+    """One row of Table 3 or 4, recomputed from the run."""
 
-    ratio: float  # geometric mean of the best other's time over lcm03's
+    ratio: float  # geometric mean of the fastest other miner's time divided by lcm03's
     cells: int
     datasets: list[str]
 
     @property
     def winner(self) -> str:
-        return "ours" if self.ratio > TIE else "others" if self.ratio < 1 / TIE else "both"
+        return (
+            "ours" if self.ratio > TIE_RATIO else "others" if self.ratio < 1 / TIE_RATIO else "both"
+        )
 
 
 @cache
@@ -92,7 +98,7 @@ def paper_datasets() -> list[Entry]:
 
 
 def results_on(entry: Entry, results: list[Result]) -> list[Result]:
-    """Return the one-thread results on the whole of a catalog dataset."""
+    """Return the one-thread results on a catalog dataset at its original size."""
     return [
         r
         for r in results
@@ -105,24 +111,24 @@ def counts_by_support(results: list[Result], task: str) -> dict[int, int]:
     return {c.support: n for c, n in counts(results).items() if c.support and c.task == task}
 
 
-def printed_profile(entry: Entry) -> Profile:
+def published_profile(entry: Entry) -> DatasetProfile:
     row = published()["table1"][entry.name]
     supports = [Support.parse(support).count(row["rows"]) for support in row["supports"]]
-    return Profile(**{"counts": {}, **row, "supports": supports})
+    return DatasetProfile(**{"counts": {}, **row, "supports": supports})
 
 
-def profile(data: DatasetInfo | None, results: list[Result]) -> Profile | None:
-    """Describe one dataset by its shape and its results, if it was run."""
+def profile(data: DatasetInfo | None, results: list[Result]) -> DatasetProfile | None:
+    """Compute a dataset's row of Table 1, or return None if the dataset was not run."""
     supports = [result.cell.support for result in results if result.cell.support]
     if not (data and data.items and data.rows and data.mean_length and supports):
         return None
     ends = [max(supports), min(supports)]
     found = {task: list(map(counts_by_support(results, task).get, ends)) for task in TASKS}
-    return Profile(data.items, data.rows, data.mean_length, ends, found)
+    return DatasetProfile(data.items, data.rows, data.mean_length, ends, found)
 
 
 def categorize(results: list[Result]) -> Category | None:
-    """Place one dataset by its results."""
+    """Compute a dataset's category from its results, or return None if no miner finished."""
     reached = [c.support / c.n_rows for c in counts(results) if c.support and c.n_rows]
     frequent, closed = counts_by_support(results, "all"), counts_by_support(results, "closed")
     both = [support for support in frequent if closed.get(support)]
@@ -130,30 +136,38 @@ def categorize(results: list[Result]) -> Category | None:
     return Category(min(reached), ratio) if reached else None
 
 
-def sides(contestants: list[ContestantInfo]) -> tuple[str | None, list[str]]:
-    """Return "ours", which is lcm03 as the paper has it, and "others": all that are no LCM."""
-    ours = (who.label for who in contestants if who.miner == "lcm03" and not who.options)
-    others = [who.label for who in contestants if "lcm" not in (who.miner or who.label).lower()]
+def split_contestants(contestants: list[ContestantInfo]) -> tuple[str | None, list[str]]:
+    """Return the labels that stand for the paper's "ours" and "others".
+
+    "Ours" is `lcm03` without options. "Others" are all contestants that are not a version of LCM.
+    """
+    ours = (info.label for info in contestants if info.miner == "lcm03" and not info.options)
+    others = [info.label for info in contestants if "lcm" not in (info.miner or info.label).lower()]
     return next(ours, None), others
 
 
 def verdicts(
     results: list[Result], tasks: list[str], ours: str | None, others: list[str]
 ) -> dict[tuple[str, str, str], Verdict]:
-    """Judge each published category (closed, support) at `high` and at `low` supports."""
+    """Find the winner in each published category, at `high` and at `low` supports.
+
+    The keys are (closed, support, band), such as ("few", "large", "high").
+    """
     ratios = []
-    results = qualified(results)
+    results = without_disqualified(results)
     for entry in paper_datasets():
         on_entry = [result for result in results_on(entry, results) if result.cell.task in tasks]
         bands = support_bands(on_entry)
-        for cell, entrants in by_cell(on_entry).items():
-            rivals = [entrants[miner] for miner in others if miner in entrants]
-            if not (entry.category and rivals and ours in entrants):
+        for cell, by_miner in by_cell(on_entry).items():
+            other_results = [by_miner[miner] for miner in others if miner in by_miner]
+            if not (entry.category and other_results and ours in by_miner):
                 continue
-            best = min(rivals, key=lambda result: result.seconds)
-            if best.time or entrants[ours].time:
+            best = min(other_results, key=lambda result: result.seconds)
+            if best.time or by_miner[ours].time:
                 row = entry.category["closed"], entry.category["support"], bands[cell]
-                ratios.append((row, entry.label, _charged(best) / _charged(entrants[ours])))
+                ratios.append(
+                    (row, entry.label, _penalized_time(best) / _penalized_time(by_miner[ours]))
+                )
     return {
         row: Verdict(
             ratio=geometric_mean(ratio for *_, ratio in group),
@@ -164,6 +178,6 @@ def verdicts(
     }
 
 
-def _charged(result: Result) -> float:
-    """A failure is charged twice the time limit, so that it loses to any time within it."""
+def _penalized_time(result: Result) -> float:
+    """Count a failure as twice the time limit, so that it loses to any time within the limit."""
     return result.time.median if result.time else 2 * result.limit_s

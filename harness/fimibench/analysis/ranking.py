@@ -1,4 +1,4 @@
-"""Who is fastest: rankings and performance profiles. A failure is a loss."""
+"""Ranks miners and computes their performance profiles. A failure counts as a loss."""
 
 from dataclasses import dataclass
 from statistics import geometric_mean
@@ -9,28 +9,35 @@ from fimibench.store.cell import Cell
 
 @dataclass(frozen=True)
 class Standing:
+    """One miner's line in a ranking."""
+
     miner: str
-    duels_won: float  # the share of (cell, opponent) pairs in which it was the faster
-    fastest: int  # in so many cells
+    win_share: float  # the share of (cell, other miner) pairs in which it was faster
+    fastest: int  # the number of cells in which it was the fastest
     cells: int
     finished: int
-    behind_best: float | None  # geometric mean of time over best time, in the finished cells
+    time_over_best: float | None  # geometric mean of time / best time, in the cells it finished
 
 
 def disqualified(results: list[Result]) -> set[tuple[str, str]]:
-    """Return each (miner, goal) with a wrong answer: no time of it in that task is compared."""
-    return {(result.miner, result.cell.goal) for result in results if result.status == "wrong"}
+    """Return each (miner, task title) that has a wrong answer.
+
+    None of the miner's times in that task are compared.
+    """
+    return {
+        (result.miner, result.cell.task_title) for result in results if result.status == "wrong"
+    }
 
 
-def qualified(results: list[Result]) -> list[Result]:
-    out = disqualified(results)
-    return [result for result in results if (result.miner, result.cell.goal) not in out]
+def without_disqualified(results: list[Result]) -> list[Result]:
+    excluded = disqualified(results)
+    return [result for result in results if (result.miner, result.cell.task_title) not in excluded]
 
 
 def support_bands(results: list[Result]) -> dict[Cell, str]:
-    """Call the upper half of each dataset's supports `high` and the rest `low`.
+    """Label the upper half of each dataset's supports `high`, and the rest `low`.
 
-    A lone support, or a graph, is in the band `any`.
+    A dataset with a single support, or without one, gets the label `any`.
     """
     bands = {}
     cells = dict.fromkeys(result.cell for result in results)
@@ -41,41 +48,44 @@ def support_bands(results: list[Result]) -> dict[Cell, str]:
 
 
 def ratios_to_best(results: list[Result]) -> dict[str, list[float]]:
-    """Return each miner's time over the best time, in the contested cells that it entered.
+    """Return each miner's time divided by the best time, in each comparable cell that it ran.
 
     A failure's ratio is infinite. This is the data of a performance profile (Dolan and Moré).
     """
     ratios: dict[str, list[float]] = {}
-    for contest in _contests(results):
-        best = min(result.seconds for result in contest)
-        for result in contest:
+    for cell in _comparable_cells(results):
+        best = min(result.seconds for result in cell)
+        for result in cell:
             ratios.setdefault(result.miner, []).append(result.seconds / best)
     return ratios
 
 
 def standings(results: list[Result]) -> list[Standing]:
-    """Rank by the share of duels won, which is the mean rank if everyone enters every cell."""
-    duels: dict[str, list[bool]] = {}
-    for contest in _contests(results):
-        for result in contest:
-            won = [result.seconds < other.seconds for other in contest if other is not result]
-            duels.setdefault(result.miner, []).extend(won)
+    """Rank the miners by the share of pairwise comparisons that they win.
+
+    If every miner runs in every cell, this gives the same order as the mean rank.
+    """
+    wins: dict[str, list[bool]] = {}
+    for cell in _comparable_cells(results):
+        for result in cell:
+            won = [result.seconds < other.seconds for other in cell if other is not result]
+            wins.setdefault(result.miner, []).extend(won)
     table = []
     for miner, ratios in ratios_to_best(results).items():
         finished = [ratio for ratio in ratios if ratio < float("inf")]
         standing = Standing(
             miner=miner,
-            duels_won=sum(duels[miner]) / len(duels[miner]),
+            win_share=sum(wins[miner]) / len(wins[miner]),
             fastest=ratios.count(1),
             cells=len(ratios),
             finished=len(finished),
-            behind_best=geometric_mean(finished) if finished else None,
+            time_over_best=geometric_mean(finished) if finished else None,
         )
         table.append(standing)
-    return sorted(table, key=lambda s: (-s.duels_won, -s.finished, s.behind_best or 0))
+    return sorted(table, key=lambda s: (-s.win_share, -s.finished, s.time_over_best or 0))
 
 
-def _contests(results: list[Result]) -> list[list[Result]]:
-    """Return the cells that two or more entered and someone finished."""
-    cells = [list(cell.values()) for cell in by_cell(qualified(results)).values()]
+def _comparable_cells(results: list[Result]) -> list[list[Result]]:
+    """Return the results of each cell that two or more miners ran and at least one finished."""
+    cells = [list(cell.values()) for cell in by_cell(without_disqualified(results)).values()]
     return [cell for cell in cells if len(cell) > 1 and any(result.time for result in cell)]

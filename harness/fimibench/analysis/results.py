@@ -1,4 +1,4 @@
-"""The repetitions of a contestant in a cell, summed up as one result."""
+"""Summarizes the repeats of one contestant in one cell as a single result."""
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -8,18 +8,23 @@ from typing import NamedTuple, TypeVar
 from fimibench.analysis.runs import Record
 from fimibench.store.cell import Cell
 
-# Of a contestant's rows in a cell, the first of these statuses decides.
+# A result takes the first of these statuses that any of its repeats has.
 STATUSES = ("wrong", "crashed", "memory", "timeout", "skipped", "ok")
 BEYOND_LIMITS = ("memory", "timeout", "skipped")
 
+# A result is noisy if its repeats differ by more than this share of the median and these seconds.
 NOISE_SHARE, NOISE_SECONDS = 0.25, 0.01
-CORES_SHARE, CORES_SECONDS = 1.2, 0.05
+# A result used extra cores if its CPU time exceeds what its threads allow by this factor.
+EXTRA_CORES_FACTOR = 1.2
+MIN_CPU_SECONDS = 0.05  # A shorter CPU time is too coarse to tell how many cores were used.
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 
 class Spread(NamedTuple):
+    """The minimum, the median and the maximum of some values."""
+
     low: float
     median: float
     high: float
@@ -27,17 +32,17 @@ class Spread(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
-    """Only an `ok` result has `time` and `memory`."""
+    """One contestant's outcome in one cell. Only an `ok` result has `time` and `memory`."""
 
     cell: Cell
     miner: str
-    contestant: str | None  # its kind: builtin, plugin, peer, command or callable
+    contestant_type: str | None  # builtin, plugin, peer, command or callable
     status: str
     repeats: int
     time: Spread | None
     memory: Spread | None
     startup_s: float | None
-    cores: float | None  # CPU time over wall time, where the CPU time is long enough to tell
+    cores: float | None  # CPU time divided by job time, if the CPU time is long enough to tell
     count: int | None
     verified: str
     timed: str
@@ -46,7 +51,7 @@ class Result:
 
     @property
     def seconds(self) -> float:
-        """The median time; a failure loses to every time."""
+        """The median time. It is infinite for a failure, which thus loses to every time."""
         return self.time.median if self.time else float("inf")
 
     @property
@@ -57,7 +62,7 @@ class Result:
 
     @property
     def used_extra_cores(self) -> bool:
-        return (self.cores or 0) > CORES_SHARE * self.cell.threads
+        return (self.cores or 0) > EXTRA_CORES_FACTOR * self.cell.threads
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -69,12 +74,13 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 
 def by_cell(results: Iterable[Result]) -> dict[Cell, dict[str, Result]]:
+    """Index results by their cell, and then by their miner."""
     cells = grouped(results, lambda result: result.cell)
     return {cell: {result.miner: result for result in group} for cell, group in cells.items()}
 
 
 def counts(results: Iterable[Result]) -> dict[Cell, int]:
-    """Return the number of results in each cell that someone finished."""
+    """Return the number of patterns found in each cell that some contestant finished."""
     return {r.cell: r.count for r in results if r.status == "ok" and r.count is not None}
 
 
@@ -87,16 +93,16 @@ def summarize(
 
 
 def _result(cell: Cell, rows: list[Record], measure: str, memory: str) -> Result:
-    # A run that hit its limits says nothing against another that finished within wider ones.
+    # When runs are merged, one that finished under wider limits replaces one that hit its limits.
     stopped = {row["run"] for row in rows if row["status"] in BEYOND_LIMITS}
     rows = [row for row in rows if row["run"] not in stopped] or rows
     worst = min(rows, key=lambda row: STATUSES.index(row["status"]))
     good = rows if worst["status"] == "ok" else []
-    busy = [row for row in good if (row["cpu_s"] or 0) > CORES_SECONDS and row["job_s"]]
+    busy = [row for row in good if (row["cpu_s"] or 0) > MIN_CPU_SECONDS and row["job_s"]]
     return Result(
         cell=cell,
         miner=worst["miner"],
-        contestant=worst["contestant"],
+        contestant_type=worst["contestant"],
         status=worst["status"],
         repeats=len(good),
         time=_spread([row[measure] for row in good], floor=1e-6),

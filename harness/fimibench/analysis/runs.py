@@ -1,4 +1,4 @@
-"""Read several runs as one body of measurements."""
+"""Reads several runs and merges their measurements."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,14 +9,25 @@ from fimibench.store import ContestantInfo, Run, read_run
 from fimibench.store.cell import dataset_of, pairs
 from fimine.errors import InputError
 
-Record = dict[str, Any]
+Record = dict[str, Any]  # One measurement, by the column names of `fimibench.load`.
+
+# The columns that describe a measurement's dataset, each with its field of `DatasetInfo`.
+SHAPE_COLUMNS = {
+    "n_rows": "rows",
+    "n_items": "items",
+    "n_vertices": "vertices",
+    "n_left_vertices": "left_vertices",
+    "n_right_vertices": "right_vertices",
+    "n_edges": "edges",
+    "max_degree": "max_degree",
+}
 
 
 def read_runs(folders: Iterable[Path | str]) -> dict[str, Run]:
-    """Read runs by name, so that across them one name stands for one thing.
+    """Read run folders, and return the runs by unique names.
 
-    Where two runs give one label to different code, or one name to different data, the run's
-    name is added to it: `lcm [before]`, `lcm [after]`.
+    If two runs use one label for different code, or one name for different data, the run's name is
+    added to it: `lcm [before]`, `lcm [after]`.
     """
     runs = [read_run(folder) for folder in {Path(f).resolve(): f for f in folders}.values()]
     if not runs:
@@ -28,24 +39,24 @@ def read_runs(folders: Iterable[Path | str]) -> dict[str, Run]:
     )
     names = next(names for names in choices if len(set(names)) == len(runs))
     named = dict(zip(names, runs, strict=True))
-    _tell_contestants_apart(named)
-    _tell_datasets_apart(named)
+    _disambiguate_contestants(named)
+    _disambiguate_datasets(named)
     return named
 
 
-def _tell_contestants_apart(runs: dict[str, Run]) -> None:
-    first_run: dict[tuple[str, str], str] = {}  # of each (label, code)
+def _disambiguate_contestants(runs: dict[str, Run]) -> None:
+    first_run: dict[tuple[str, str], str] = {}  # For each (label, code), the first run that has it.
     for name, run in runs.items():
-        for who in run.manifest.contestants:
-            first_run.setdefault((who.label, who.model_dump_json()), name)
+        for info in run.manifest.contestants:
+            first_run.setdefault((info.label, info.model_dump_json()), name)
     variants = Counter(label for label, _ in first_run)
     for run in runs.values():
         labels = {}
-        for who in run.manifest.contestants:
-            if variants[who.label] > 1:
-                tag = first_run[who.label, who.model_dump_json()]
-                labels[who.label] = f"{who.label} [{tag}]"
-                who.label = labels[who.label]
+        for info in run.manifest.contestants:
+            if variants[info.label] > 1:
+                tag = first_run[info.label, info.model_dump_json()]
+                labels[info.label] = f"{info.label} [{tag}]"
+                info.label = labels[info.label]
         for rows in (run.rows, run.work):
             for row in rows:
                 row.miner = labels.get(row.miner, row.miner)
@@ -55,7 +66,7 @@ def _tell_contestants_apart(runs: dict[str, Run]) -> None:
             run.manifest.baseline = labels[run.manifest.baseline]
 
 
-def _tell_datasets_apart(runs: dict[str, Run]) -> None:
+def _disambiguate_datasets(runs: dict[str, Run]) -> None:
     files = {
         (d.name, pairs(d.params), d.sha256) for r in runs.values() for d in r.manifest.datasets
     }
@@ -71,14 +82,17 @@ def _tell_datasets_apart(runs: dict[str, Run]) -> None:
                     row.dataset += f" [{name}]"
 
 
-def kind_of(who: ContestantInfo) -> str:
-    """Another package's miner runs as a built-in one, but lacks our version: it is a `plugin`."""
-    return "plugin" if who.kind == "builtin" and who.version is None else who.kind
+def contestant_type(info: ContestantInfo) -> str:
+    """Return a contestant's type: builtin, plugin, peer, command or callable.
+
+    A miner that another package registers is stored as `builtin`, but without a version.
+    """
+    return "plugin" if info.kind == "builtin" and info.version is None else info.kind
 
 
 def labels(runs: dict[str, Run]) -> list[str]:
     """Return every contestant's label, in the order of the configs."""
-    listed = [who.label for run in runs.values() for who in run.manifest.contestants]
+    listed = [info.label for run in runs.values() for info in run.manifest.contestants]
     return list(dict.fromkeys(listed + [row.miner for run in runs.values() for row in run.rows]))
 
 
@@ -86,7 +100,7 @@ def records(runs: dict[str, Run]) -> Iterator[Record]:
     """Yield each measurement, with what the manifest knows of its machine, data and contestant."""
     for name, run in runs.items():
         manifest = run.manifest
-        kinds = {who.label: kind_of(who) for who in manifest.contestants}
+        types = {info.label: contestant_type(info) for info in manifest.contestants}
         for row in run.rows:
             data = dataset_of(row, run).model_dump()
             yield {
@@ -94,9 +108,8 @@ def records(runs: dict[str, Run]) -> Iterator[Record]:
                 **row.model_dump(),
                 "machine": str(run.machine_of(row)),
                 "params": pairs(row.params),
-                "contestant": kinds.get(row.miner),
+                "contestant": types.get(row.miner),
                 "limit_s": manifest.limits.time_s,
-                **{key: data.get(key) for key in ("kind", "catalog", "family", "generated")},
-                **{f"n_{key}": data.get(key) for key in ("rows", "items", "vertices", "edges")},
-                "max_degree": data.get("max_degree"),
+                **{key: data[key] for key in ("kind", "catalog", "family", "generated")},
+                **{column: data[field] for column, field in SHAPE_COLUMNS.items()},
             }

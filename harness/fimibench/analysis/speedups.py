@@ -1,24 +1,24 @@
-"""Speed-ups over a baseline, and leads over the best known program."""
+"""Computes speed-ups over a baseline, and estimated leads over the best known program."""
 
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from fimibench.analysis.ranking import qualified
+from fimibench.analysis.ranking import without_disqualified
 from fimibench.analysis.results import Result, Spread, by_cell, grouped
 from fimibench.store import Factor
 from fimibench.store.cell import pairs
 
 
 @dataclass(frozen=True)
-class Duel:
-    """A miner and the baseline in one cell."""
+class Comparison:
+    """A miner's result and the baseline's result in the same cell."""
 
     result: Result
     base: Result
 
     @property
     def speedup(self) -> Spread | None:
-        """The ratio of the medians, between the least and the greatest ratio of any two repeats."""
+        """The ratio of the medians, with the smallest and largest ratio of any two repeats."""
         time, base = self.result.time, self.base.time
         if time is None or base is None:
             return None
@@ -31,22 +31,28 @@ class Duel:
 
 @dataclass(frozen=True)
 class MeanSpeedup:
-    goal: str
+    """A miner's speed-up over the baseline, averaged over the cells of one task."""
+
+    task_title: str
     miner: str
     baseline: str
     speedup: Spread | None  # geometric means over the covered cells
     is_repeated: bool
-    covered: int  # the cells that both finished
+    covered: int  # the number of cells that both finished
     cells: int
     wins: int
-    losses: int  # slower than the baseline, or failed
+    losses: int  # the number of cells in which it failed or was slower than the baseline
 
 
 @dataclass(frozen=True)
 class Lead:
-    """The least times of a miner and of a reference, which the best program beats by `factor`."""
+    """A miner's lead in one cell, computed from the shortest times of the repeats.
 
-    duel: Duel
+    The lead over the reference is measured. The best known program is `factor` times as fast as the
+    reference, which gives an estimate of the lead over that program.
+    """
+
+    comparison: Comparison
     over_reference: float | None
     factor: float
 
@@ -55,28 +61,28 @@ class Lead:
         return self.over_reference and self.over_reference / self.factor
 
 
-def duels(results: list[Result], baseline: str) -> list[Duel]:
+def compare_with_baseline(results: list[Result], baseline: str) -> list[Comparison]:
     return [
-        Duel(result, cell[baseline])
-        for cell in by_cell(qualified(results)).values()
+        Comparison(result, cell[baseline])
+        for cell in by_cell(without_disqualified(results)).values()
         if baseline in cell
         for miner, result in cell.items()
         if miner != baseline
     ]
 
 
-def mean_speedups(all_duels: list[Duel]) -> list[MeanSpeedup]:
+def mean_speedups(comparisons: list[Comparison]) -> list[MeanSpeedup]:
     means = []
-    for (goal, miner), group in grouped(
-        all_duels, lambda d: (d.base.cell.goal, d.result.miner)
+    for (task_title, miner), group in grouped(
+        comparisons, lambda d: (d.base.cell.task_title, d.result.miner)
     ).items():
-        speedups = [duel.speedup for duel in group if duel.speedup]
+        speedups = [comparison.speedup for comparison in group if comparison.speedup]
         mean = MeanSpeedup(
-            goal=goal,
+            task_title=task_title,
             miner=miner,
             baseline=group[0].base.miner,
             speedup=Spread(*map(geometric_mean, zip(*speedups, strict=True))) if speedups else None,
-            is_repeated=all(duel.is_repeated for duel in group if duel.speedup),
+            is_repeated=all(comparison.is_repeated for comparison in group if comparison.speedup),
             covered=len(speedups),
             cells=len(group),
             wins=sum(d.result.seconds < d.base.seconds for d in group),
@@ -91,9 +97,11 @@ def leads(results: list[Result], factors: list[Factor]) -> list[Lead]:
     found = []
     for reference, own in grouped(factors, lambda factor: factor.baseline).items():
         known = {(f.dataset, pairs(f.params), f.task, f.support, f.output): f.factor for f in own}
-        for duel in duels(results, reference):
-            cell, time, base = duel.base.cell, duel.result.time, duel.base.time
+        for comparison in compare_with_baseline(results, reference):
+            cell, time, base = comparison.base.cell, comparison.result.time, comparison.base.time
             factor = known.get((cell.dataset, cell.params, cell.task, cell.support, cell.output))
             if factor and cell.threads == 1:
-                found.append(Lead(duel, base.low / time.low if time and base else None, factor))
+                found.append(
+                    Lead(comparison, base.low / time.low if time and base else None, factor)
+                )
     return found

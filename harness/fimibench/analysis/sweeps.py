@@ -1,4 +1,4 @@
-"""Find the axes along which a run varies: each stretch of cells along one makes a plot."""
+"""Finds the sweeps of a run: groups of cells that differ along one axis and share a plot."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 from fimibench.analysis.results import Result, grouped
 from fimibench.store.cell import Cell
 
-MOST_DATASETS = 12  # side by side in one plot
+MAX_DATASETS_PER_PLOT = 12
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,11 @@ class Sweep:
     results: list[Result]
 
     @property
-    def first(self) -> Cell:
+    def first_cell(self) -> Cell:
         return self.results[0].cell
 
     def positions(self) -> dict[Cell, float]:
-        """Return each cell's place on the axis, from the easy end to the hard one."""
+        """Return each cell's position on the axis, ordered from the easiest to the hardest."""
         cells = list(dict.fromkeys(result.cell for result in self.results))
         if self.axis == "dataset":
             return {cell: place for place, cell in enumerate(cells)}
@@ -36,7 +36,7 @@ class Sweep:
         return dict(sorted(places.items(), key=lambda p: p[1], reverse=self.axis == "support"))
 
     def by_degree(self) -> "Sweep | None":
-        """Return a sweep over graphs as one along their maximum degree, if that varies."""
+        """Return the same sweep along the graphs' maximum degree, or None if that is constant."""
         degrees = {result.cell.max_degree for result in self.results}
         if self.axis == "dataset" or None in degrees or len(degrees) < 2:
             return None
@@ -44,16 +44,16 @@ class Sweep:
 
 
 def find_sweeps(results: list[Result]) -> list[Sweep]:
-    """Return every sweep of two cells or more, then the other cells side by side."""
-    problems = grouped(
-        results, lambda r: (r.cell.machine, r.cell.dataset, r.cell.task, r.cell.output)
+    """Return every sweep of two or more cells, then the other cells in sweeps along `dataset`."""
+    datasets = grouped(
+        results, lambda r: (r.cell.machine, r.cell.dataset, r.cell.task_title, r.cell.output)
     )
-    sweeps = [sweep for group in problems.values() for sweep in _sweeps_of_problem(group)]
+    sweeps = [sweep for group in datasets.values() for sweep in _sweeps_of_dataset(group)]
     swept = {result.cell for sweep in sweeps for result in sweep.results}
     return sweeps + list(_side_by_side([r for r in results if r.cell not in swept]))
 
 
-def _sweeps_of_problem(results: list[Result]) -> Iterator[Sweep]:
+def _sweeps_of_dataset(results: list[Result]) -> Iterator[Sweep]:
     cells = grouped(results, lambda result: result.cell)
     points = {
         cell: {"support": level, **dict(cell.params), "threads": cell.threads}
@@ -70,7 +70,11 @@ def _sweeps_of_problem(results: list[Result]) -> Iterator[Sweep]:
 
 
 def _support_levels(cells: list[Cell]) -> dict[Cell, float | None]:
-    """Give one level to the counts that one relative support becomes on different sizes of data."""
+    """Return each cell's support in a form that is comparable across sizes of a dataset.
+
+    A relative support becomes a different count at each size, so those counts are mapped back to
+    one fraction. A count that occurs at every size is an absolute support and is kept.
+    """
     sizes = grouped(cells, lambda cell: cell.n_rows)
     shared = set.intersection(*({cell.support for cell in group} for group in sizes.values()))
     largest_first = sorted(cells, key=lambda cell: -(cell.n_rows or 0))
@@ -78,7 +82,8 @@ def _support_levels(cells: list[Cell]) -> dict[Cell, float | None]:
     def level(cell: Cell) -> float | None:
         if cell.support is None or not cell.n_rows or cell.support in shared:
             return cell.support
-        # A count c of n rows comes from a fraction in ((c - 1)/n, c/n]. The most rows tell it best.
+        # A count c of n rows comes from a fraction in ((c - 1)/n, c/n]. The largest dataset
+        # gives the narrowest interval, so its fraction stands for all that overlap it.
         low, high = (cell.support - 1) / cell.n_rows, cell.support / cell.n_rows
         return next(
             other.support / other.n_rows
@@ -91,9 +96,14 @@ def _support_levels(cells: list[Cell]) -> dict[Cell, float | None]:
 
 
 def _side_by_side(results: list[Result]) -> Iterator[Sweep]:
-    alike = grouped(results, lambda r: (r.cell.machine, r.cell.goal, r.cell.output, r.cell.threads))
+    """Group cells that belong to no sweep, so that their datasets share a plot."""
+    alike = grouped(
+        results, lambda r: (r.cell.machine, r.cell.task_title, r.cell.output, r.cell.threads)
+    )
     for (*_, threads), group in alike.items():
         cells = list(grouped(group, lambda result: result.cell).values())
-        for start in range(0, len(cells), MOST_DATASETS):
-            part = [result for cell in cells[start : start + MOST_DATASETS] for result in cell]
+        for start in range(0, len(cells), MAX_DATASETS_PER_PLOT):
+            part = [
+                result for cell in cells[start : start + MAX_DATASETS_PER_PLOT] for result in cell
+            ]
             yield Sweep("dataset", {"threads": threads}, part)

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from fimibench.config import report as settings
+from fimibench.config.report import Extra, Format, Measure, Memory, Size
 from fimibench.report import render
 
 
@@ -20,15 +20,32 @@ def _one_of(literal: Any) -> click.Choice[str]:
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder to write.  [default: RUN/report; for several runs, reports/RUN+RUN]",
 )
-@click.option("--measure", type=_one_of(settings.Measure), help="The time to plot and rank by.")
-@click.option("--memory", type=_one_of(settings.Memory), help="The memory to plot.")
-@click.option("--miner", "miners", metavar="LABEL", multiple=True, help="Show only these miners.")
-@click.option("--baseline", metavar="LABEL", help="Give speed-ups over this miner.")
 @click.option(
-    "--format", "formats", type=_one_of(settings.Format), multiple=True, help="Of figure files."
+    "--measure", type=_one_of(Measure), help="The measure of time to plot and to rank by."
 )
-@click.option("--size", type=_one_of(settings.Size), help="Of figures: a paper's column or page.")
-@click.option("--extra", "extras", type=_one_of(settings.Extra), multiple=True, help="Add a part.")
+@click.option("--memory", type=_one_of(Memory), help="The measure of memory to plot.")
+@click.option("--miner", "miners", metavar="LABEL", multiple=True, help="Show only these miners.")
+@click.option("--baseline", metavar="LABEL", help="Compute speed-ups relative to this miner.")
+@click.option(
+    "--format",
+    "formats",
+    type=_one_of(Format),
+    multiple=True,
+    help="The file format of the figures.",
+)
+@click.option(
+    "--size",
+    type=_one_of(Size),
+    help="Size the figures for a screen, or for a column or a page of a paper.",
+)
+@click.option(
+    "--extra",
+    "extras",
+    type=_one_of(Extra),
+    multiple=True,
+    help="Add plots of the time per itemset (per_result), or tables that compare the run with the "
+    "2003 LCM paper (lcm03) or also with FIMI'04 (fimi04).",
+)
 def report(runs: tuple[Path, ...], out: Path | None, **options: Any) -> None:
     """Render plots and tables from stored runs, and print the path of the HTML page.
 

@@ -1,4 +1,4 @@
-"""Reports, rendered from stored runs alone."""
+"""Renders reports. A report needs nothing but the stored runs."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,8 +11,8 @@ def render(run_dirs: Iterable[Path | str], out_dir: Path | str, **overrides: Any
     The keywords are `baseline` and the keys of a config's `report:` section. They override what
     the first run stored.
     """
-    # A config's check imports this package for its settings, and must not wait for matplotlib.
+    # Imported here, so that the command line can start without loading matplotlib.
+    from fimibench.report.data import read_report_data
     from fimibench.report.folder import write_report
-    from fimibench.report.subject import read_subject
 
-    return write_report(read_subject(run_dirs, overrides), Path(out_dir))
+    return write_report(read_report_data(run_dirs, overrides), Path(out_dir))

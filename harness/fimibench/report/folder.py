@@ -11,27 +11,28 @@ import jinja2
 import matplotlib.style
 
 from fimibench.report import tables
-from fimibench.report.figures import layout as figures
+from fimibench.report.data import ReportData
+from fimibench.report.figures import layout
+from fimibench.report.figures.layout import Chart
 from fimibench.report.figures.style import SIZES, rc
-from fimibench.report.page import Chart, Section, Table
+from fimibench.report.page import Section, Table
 from fimibench.report.sections import chapters, headline
-from fimibench.report.subject import Subject
 
 PAGE = "report.html"
-LEDGER = ".written"  # the files of the last rendering, which the next one may remove
+FILE_LIST = ".written"  # Lists the files of the last rendering, which the next one may remove.
 OWN_FILE = re.compile(r"(figures|tables)/[\w.-]+\.\w+")
 
 log = logging.getLogger("fimibench")
 
 
-def write_report(subject: Subject, folder: Path) -> Path:
+def write_report(report: ReportData, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
-    writer = _Writer(subject)
+    writer = _Writer(report)
     with matplotlib.style.context(["default", rc(writer.size.font)]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         parts = {
             title: [writer.section(section) for section in sections if not section.is_empty]
-            for title, sections in chapters(subject).items()
+            for title, sections in chapters(report).items()
         }
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("fimibench.report", "."),
@@ -41,8 +42,8 @@ def write_report(subject: Subject, folder: Path) -> Path:
         lstrip_blocks=True,
     )
     page = templates.get_template("page.html").render(
-        title=" + ".join(subject.runs),
-        headline=headline(subject),
+        title=" + ".join(report.runs),
+        headline=headline(report),
         chapters={title: sections for title, sections in parts.items() if sections},
     )
     _replace_files(folder, writer.files | {PAGE: page.encode()})
@@ -52,9 +53,9 @@ def write_report(subject: Subject, folder: Path) -> Path:
 class _Writer:
     """Collects the files of charts and tables, and returns what the page shows of them."""
 
-    def __init__(self, subject: Subject) -> None:
-        self.formats = subject.settings.formats
-        self.size = SIZES[subject.settings.size]
+    def __init__(self, report: ReportData) -> None:
+        self.formats = report.settings.formats
+        self.size = SIZES[report.settings.size]
         self.files: dict[str, bytes] = {}
         self._names: set[str] = set()
 
@@ -69,14 +70,14 @@ class _Writer:
 
     def _chart(self, chart: Chart) -> dict[str, Any]:
         name = self._name("figures/", chart.title)
-        figure = figures.lay_out(chart, self.size)
-        printed = {
-            form: figures.to_bytes(figure, form) for form in dict.fromkeys(["svg", *self.formats])
+        figure = layout.lay_out(chart, self.size)
+        images = {
+            form: layout.to_bytes(figure, form) for form in dict.fromkeys(["svg", *self.formats])
         }
-        self.files |= {f"{name}.{form}": printed[form] for form in self.formats}
+        self.files |= {f"{name}.{form}": images[form] for form in self.formats}
         return {
             "title": chart.title,
-            "svg": base64.b64encode(printed["svg"]).decode(),
+            "svg": base64.b64encode(images["svg"]).decode(),
             "wide": len(chart.panels[0]) > 1,
             "file": f"{name}.{'|'.join(self.formats)}" if self.formats else "",
         }
@@ -106,13 +107,14 @@ class _Writer:
 
 
 def _replace_files(folder: Path, files: dict[str, bytes]) -> None:
-    """Write the files, and remove those of the last rendering, so that no stale figure is left."""
-    ledger = folder / LEDGER
-    for name in ledger.read_text("utf-8").split() if ledger.is_file() else []:
+    """Remove the files of the last rendering, so that none goes stale, and write the new ones."""
+    file_list = folder / FILE_LIST
+    for name in file_list.read_text("utf-8").split() if file_list.is_file() else []:
         if OWN_FILE.fullmatch(name) and not (folder / name).parent.is_symlink():
             (folder / name).unlink(missing_ok=True)
-    for name, content in ({LEDGER: "\n".join(files).encode()} | files).items():
+    for name, content in ({FILE_LIST: "\n".join(files).encode()} | files).items():
         path = folder / name
         path.parent.mkdir(exist_ok=True)
-        path.unlink(missing_ok=True)  # never write through a link in someone else's folder
+        # In a folder from someone else, the path may be a link, which must not be followed.
+        path.unlink(missing_ok=True)
         path.write_bytes(content)

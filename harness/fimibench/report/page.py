@@ -1,31 +1,22 @@
-"""The parts of a report, before they are written: sections of charts and tables."""
+"""The parts of a report's page before they are written: sections of charts and tables."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from matplotlib.axes import Axes
+from fimibench.report.figures.layout import Chart as Chart
+from fimibench.report.figures.layout import Panel as Panel
 
-from fimibench.report.figures.legend import Keys
-
-Panel = Callable[[Axes], None]
 Value = str | int | float | None
 
 
 @dataclass(frozen=True)
-class Chart:
-    """A figure: rows of panels above one legend. `title` also gives the file's name."""
-
-    title: str
-    panels: list[list[Panel | None]]
-    keys: Keys
-    heading: str = ""  # above all panels
-
-
-@dataclass(frozen=True)
 class Table:
-    """Numbers are kept as they are for CSV and for sorting; `formats` words them, by column."""
+    """A table whose numbers stay numbers, for CSV files and for sorting.
 
-    name: str  # of its files
+    `formats` maps a column's heading to the function that formats its numbers for display.
+    """
+
+    name: str  # The name of the table's files is derived from this.
     title: str
     note: str
     columns: list[str]

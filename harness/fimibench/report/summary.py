@@ -1,26 +1,24 @@
-"""What `run` prints: the plan before, and the times and leads after."""
+"""What `fimibench run` prints: the plan of a dry run, and the summary of a finished run."""
 
-import io
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from rich import box
-from rich.console import Console
 from rich.table import Table
 
 from fimibench.datasets import Entry, locate
 from fimibench.plan.series import Plan
-from fimibench.store import Factor, Row, Run, dataset_key
-from fimibench.wording import cell_of, describe_row
+from fimibench.store import Factor, Row, Run
+from fimibench.store.cell import Cell, pairs
+from fimibench.terminal import plain_console as plain_console
+from fimibench.terminal import plain_table as plain_table
+from fimibench.wording import describe_row, plural
 
-# Wider than any table, so that a log never has one folded.
-LOG_WIDTH = 10_000
+# In characters: the column of result counts, the narrowest column of times, and a column's padding.
 RESULTS_WIDTH, TIME_WIDTH, GAP = 14, 7, 3
 
-Cells = dict[str, dict[str, list[Row]]]  # By the cell's title, then by label.
+RowsByCell = dict[Cell, dict[str, list[Row]]]  # The inner key is a contestant's label.
 
 
 def print_plan(plan: Plan, data_dir: Path | None) -> None:
@@ -43,144 +41,131 @@ def print_plan(plan: Plan, data_dir: Path | None) -> None:
     bound = "At least " if any(series.auto for series in plan.series) else ""
     console.print(
         f"{bound}{sum(series.size for series in plan.series):,} measurements "
-        f"({plan.config.repeats} of each), "
-        f"within {plan.limits.time_s:g} s and {plan.limits.memory_mb:g} MB each."
+        f"({plural(plan.config.repeats, 'repeat')} of each miner in each cell). "
+        f"Each is limited to {plan.limits.time_s:g} s and {plan.limits.memory_mb:g} MB."
     )
     if absent:
-        console.print(f"To be downloaded or generated: {', '.join(absent)}.")
+        console.print(f"These datasets will be downloaded or generated: {', '.join(absent)}.")
 
 
 def print_summary(run: Run) -> None:
+    """Print the times and leads for each kind of pattern, then the errors and what was left out."""
     console = plain_console()
+    all_cells: RowsByCell = defaultdict(dict)
+    for row in run.rows:
+        all_cells[Cell.from_row(row, run)].setdefault(row.miner, []).append(row)
+    labels = [info.label for info in run.manifest.contestants]
     for kind in dict.fromkeys(info.kind for info in run.manifest.datasets):
-        names = {info.name for info in run.manifest.datasets if info.kind == kind}
-        cells = _cells([row for row in run.rows if row.dataset in names])
-        labels = [info.label for info in run.manifest.contestants]
-        labels = [label for label in labels if any(label in cell for cell in cells.values())]
+        cells = {cell: rows for cell, rows in all_cells.items() if cell.kind == kind}
         console.print(f"\n{kind.capitalize()}: job time in seconds, the median of the repeats")
         for table in _time_tables(cells, labels, console.width):
             console.print(table)
         for label in labels:
-            if leads := _leads(cells, run.manifest.factors, label):
-                console.print(f"\n{kind.capitalize()}: the lead of {label}, from the least times")
+            if leads := _lead_table(cells, run.manifest.factors, label):
+                console.print(
+                    f"\n{kind.capitalize()}: the lead of {label}, from the shortest of the repeats"
+                )
                 console.print(leads)
     if any(row.timed == "search" for row in run.rows):
-        console.print("* The search alone, without reading the file.")
+        console.print("* This time covers only the search, without reading the file.")
     if run.manifest.factors:
         console.print(
-            "A ratio is measured. A lead over the best program, ratio / factor, is an estimate."
+            "The ratio is measured. The lead over the best known program is an estimate: "
+            "the ratio divided by the factor."
         )
     for row in run.rows:
         if row.status in ("wrong", "crashed"):
-            console.print(f"{cell_of(row)}: {describe_row(row)}", soft_wrap=True)
+            console.print(f"{Cell.from_row(row, run)}: {describe_row(row)}", soft_wrap=True)
     for missing in run.manifest.missing:
         console.print(f"Left out: {missing.reason}", soft_wrap=True)
 
 
-def _cells(rows: list[Row]) -> Cells:
-    outputs = {(cell_of(row), row.output) for row in rows}
+def _titles(cells: RowsByCell) -> dict[Cell, str]:
+    """Name each cell. The output mode is included only if some cells differ in nothing else."""
+    outputs = {(str(cell), cell.output) for cell in cells}
     outputs_differ = len(outputs) > len(dict(outputs))
-    cells: Cells = defaultdict(dict)
-    for row in rows:
-        title = f"{cell_of(row)}, {row.output}" if outputs_differ else cell_of(row)
-        cells[title].setdefault(row.miner, []).append(row)
-    return cells
+    return {cell: f"{cell}, {cell.output}" if outputs_differ else str(cell) for cell in cells}
 
 
-def _time_tables(cells: Cells, labels: list[str], width: int) -> Iterator[Table]:
-    """A table for each dataset, in parts where its contestants do not fit side by side."""
-    by_dataset: dict[str, Cells] = defaultdict(dict)
-    for title, cell in cells.items():
-        dataset = _any(cell).dataset
-        by_dataset[dataset][title.removeprefix(dataset).lstrip(", ")] = cell
-    for dataset, own in by_dataset.items():
-        room = width - max(map(len, own)) - RESULTS_WIDTH
+def _time_tables(cells: RowsByCell, labels: list[str], width: int) -> Iterator[Table]:
+    """Yield a table for each dataset, split into several if its contestants exceed the width."""
+    by_dataset: dict[str, dict[Cell, str]] = defaultdict(dict)
+    for cell, title in _titles(cells).items():
+        by_dataset[cell.dataset][cell] = title.removeprefix(cell.dataset).lstrip(", ")
+    for dataset, titles in by_dataset.items():
+        room = width - max(map(len, titles.values())) - RESULTS_WIDTH
         part: list[str] = []
-        for label in (label for label in labels if any(label in cell for cell in own.values())):
+        for label in (label for label in labels if any(label in cells[cell] for cell in titles)):
             if part and sum(max(len(one), TIME_WIDTH) + GAP for one in [*part, label]) > room:
-                yield _times(dataset, own, part)
+                yield _time_table(dataset, titles, cells, part)
                 part = []
             part.append(label)
-        yield _times(dataset, own, part)
+        yield _time_table(dataset, titles, cells, part)
 
 
-def _times(dataset: str, cells: Cells, labels: list[str]) -> Table:
+def _time_table(
+    dataset: str, titles: dict[Cell, str], cells: RowsByCell, labels: list[str]
+) -> Table:
     table = plain_table("cell", numbers=("results", *labels))
     table.title, table.title_justify = f"\n{dataset}", "left"
-    for title, cell in cells.items():
-        counts = {row.count for rows in cell.values() for row in rows if row.status == "ok"}
+    for cell, title in titles.items():
+        by_label = cells[cell]
+        counts = {row.count for rows in by_label.values() for row in rows if row.status == "ok"}
         shown = []
-        for rows in (cell.get(label, []) for label in labels):
+        for rows in (by_label.get(label, []) for label in labels):
             times = _seconds(rows)
             failure = rows[-1].status if rows else ""
-            shown.append(_time(median(times), rows[0]) if times else failure)
+            shown.append(_format_time(median(times), rows[0]) if times else failure)
         table.add_row(title, " or ".join(f"{count:,}" for count in counts), *shown)
     return table
 
 
-def _leads(cells: Cells, factors: list[Factor], label: str) -> Table | None:
-    """For each cell with a factor: the baseline's time over `label`'s, and that over the factor."""
-    by_problem = {_problem(factor): factor for factor in factors if factor.baseline != label}
-    table = plain_table("cell", "baseline", numbers=("its time", label, "ratio", "factor", "lead"))
-    pairs = []
-    for title, cell in cells.items():
-        factor = by_problem.get(_problem(_any(cell)))
-        if factor is None or label not in cell or factor.baseline not in cell:
+def _lead_table(cells: RowsByCell, factors: list[Factor], label: str) -> Table | None:
+    """Compare one contestant with the baseline in each cell that has a factor.
+
+    The ratio is the baseline's time divided by the contestant's, and the lead is that ratio divided
+    by the factor. There is no table if the two finished no such cell.
+    """
+    by_case = {
+        (f.dataset, pairs(f.params), f.task, f.support, f.output): f
+        for f in factors
+        if f.baseline != label
+    }
+    numbers = ("baseline time", label, "ratio", "factor", "lead")
+    table = plain_table("cell", "baseline", numbers=numbers)
+    measured = []
+    for cell, title in _titles(cells).items():
+        factor = by_case.get((cell.dataset, cell.params, cell.task, cell.support, cell.output))
+        if factor is None or label not in cells[cell] or factor.baseline not in cells[cell]:
             continue
-        theirs, ours = (_seconds(cell[name]) for name in (factor.baseline, label))
-        if not (theirs and ours):
-            statuses = (cell[name][-1].status for name in (factor.baseline, label))
-            table.add_row(title, factor.baseline, *statuses)
+        base_rows, own_rows = cells[cell][factor.baseline], cells[cell][label]
+        base, own = _seconds(base_rows), _seconds(own_rows)
+        if not (base and own):
+            table.add_row(title, factor.baseline, base_rows[-1].status, own_rows[-1].status)
             continue
-        ratio = min(theirs) / min(ours)
-        pairs.append((ratio, factor.factor))
-        times = _time(min(theirs), cell[factor.baseline][0]), _time(min(ours), cell[label][0])
-        table.add_row(title, factor.baseline, *times, *_ratios(ratio, factor.factor))
-    if not pairs:
+        ratio = min(base) / min(own)
+        measured.append((ratio, factor.factor))
+        times = _format_time(min(base), base_rows[0]), _format_time(min(own), own_rows[0])
+        table.add_row(title, factor.baseline, *times, *_format_ratios(ratio, factor.factor))
+    if not measured:
         return None
-    means = map(geometric_mean, zip(*pairs, strict=True))
-    title = f"geometric mean of {len(pairs)} of {table.row_count} cells"
+    means = map(geometric_mean, zip(*measured, strict=True))
+    title = f"geometric mean of {len(measured)} of {table.row_count} cells"
     table.add_section()
-    table.add_row(title, "", "", "", *_ratios(*means))
+    table.add_row(title, "", "", "", *_format_ratios(*means))
     return table
 
 
-def _problem(line: Row | Factor) -> tuple[object, ...]:
-    return dataset_key(line.dataset, line.params), line.task, line.support, line.output
-
-
-def _ratios(ratio: float, factor: float) -> list[str]:
+def _format_ratios(ratio: float, factor: float) -> list[str]:
     return [f"{ratio:.2f}", f"{factor:.2f}", f"{ratio / factor:.2f}"]
 
 
 def _seconds(rows: list[Row]) -> list[float]:
-    """A contestant's times in a cell; none if any repeat failed."""
+    """Return a contestant's times in a cell, or an empty list if any repeat failed."""
     if any(row.status != "ok" for row in rows):
         return []
     return [row.job_s for row in rows if row.job_s]
 
 
-def _time(seconds: float, row: Row) -> str:
+def _format_time(seconds: float, row: Row) -> str:
     return "*" * (row.timed == "search") + f"{seconds:.4f}"
-
-
-def _any(cell: dict[str, list[Row]]) -> Row:
-    return next(iter(cell.values()))[0]
-
-
-def plain_table(*columns: str, numbers: tuple[str, ...]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column in columns:
-        table.add_column(column, overflow="fold")
-    for column in numbers:
-        table.add_column(column, justify="right", overflow="fold")
-    return table
-
-
-def plain_console() -> Console:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A label may be beyond the locale's encoding.
-        sys.stdout.reconfigure(errors="backslashreplace")
-    console = Console(markup=False, highlight=False, emoji=False)
-    if not console.is_terminal:
-        console.width = LOG_WIDTH
-    return console

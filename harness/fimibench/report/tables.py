@@ -1,4 +1,4 @@
-"""Tables as CSV, Markdown and LaTeX. In each, a user's text stays text."""
+"""Writes tables as CSV, Markdown and LaTeX, escaped so that a user's text stays text."""
 
 import csv
 import io
@@ -31,8 +31,8 @@ def texts(table: Table) -> list[list[str]]:
     formats = [table.formats.get(column, _number) for column in table.columns]
     return [
         [
-            word(value) if isinstance(value, int | float) else value or ""
-            for word, value in zip(formats, row, strict=True)
+            format_number(value) if isinstance(value, int | float) else value or ""
+            for format_number, value in zip(formats, row, strict=True)
         ]
         for row in table.rows
     ]
@@ -50,8 +50,8 @@ def to_csv(table: Table) -> str:
 
 
 def to_markdown(table: Table) -> str:
-    def line(cells: Iterable[str]) -> str:
-        return f"| {' | '.join(cells)} |"
+    def line(values: Iterable[str]) -> str:
+        return f"| {' | '.join(values)} |"
 
     rule = ["---:" if numeric else "---" for numeric in numeric_columns(table)]
     header, *body = [line(map(_markdown, row)) for row in [table.columns, *texts(table)]]
@@ -62,7 +62,7 @@ def to_markdown(table: Table) -> str:
 def to_latex(table: Table) -> str:
     """Return a `tabular` for the booktabs package, with its caption as a comment."""
     header, *body = [
-        " & ".join(printable(cell).translate(LATEX) for cell in row) + r" \\"
+        " & ".join(printable(value).translate(LATEX) for value in row) + r" \\"
         for row in [table.columns, *texts(table)]
     ]
     alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table))

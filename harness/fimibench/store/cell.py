@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple, Self
 
-from fimibench.store import DatasetInfo, Output, Params, Row, Run
+from fimibench.store import DatasetInfo, Output, Params, Row, Run, WorkRow
+from fimine.kinds import KINDS
 
 ParamPairs = tuple[tuple[str, Any], ...]
 
@@ -68,31 +69,29 @@ class Cell(NamedTuple):
 
     @property
     def is_graph(self) -> bool:
-        return self.support is None
+        """Whether the data is a graph, which is the type of data that has a maximum degree."""
+        return "max_degree" in KINDS[self.kind].data.figures
 
     @property
     def noun(self) -> str:
-        return "clique" if self.is_graph else "itemset"
+        """The word for one pattern, such as "itemset"."""
+        return KINDS[self.kind].noun
 
     @property
-    def goal(self) -> str:
-        """What is listed, such as "closed itemsets"."""
+    def task_title(self) -> str:
+        """The task together with the kind of pattern, such as "closed itemsets"."""
         return f"{self.task} {self.kind}"
 
 
-def dataset_of(row: Row, run: Run) -> DatasetInfo:
+def dataset_of(row: Row | WorkRow, run: Run) -> DatasetInfo:
     """What the run's manifest says about the dataset of a row.
 
-    A row that was copied in from another folder may have no entry there. It is still readable:
-    it gets an entry without a hash or a shape, of the usual kind for a row with or without a
-    support.
+    A row that was copied in from another folder may have no entry there. So that the run still
+    opens, it gets an entry without a hash or a shape, of the first kind that fits the row.
     """
     for info in run.manifest.datasets:
         if info.name == row.dataset and info.params == row.params:
             return info
-    return DatasetInfo(
-        name=row.dataset,
-        params=row.params,
-        kind="cliques" if row.support is None else "itemsets",
-        sha256="",
-    )
+    has_support = row.support is not None
+    kind = next(kind for kind in KINDS.values() if kind.has_support == has_support)
+    return DatasetInfo(name=row.dataset, params=row.params, kind=kind.name, sha256="")

@@ -29,6 +29,7 @@ def test_load_gives_a_row_for_each_repetition(tmp_path):
     frame = fimibench.load(run)
     assert list(frame["miner"]) == ["b", "b", "a"]
     assert list(frame["rows"][:2]) == list(frame["n_rows"][:2]) == [50, 50]
+    assert list(frame["kind"]) == ["itemsets"] * 3
     assert frame["count"][0] == big
     assert frame["job_s"].isna().tolist() == [False, False, True]
 
@@ -36,6 +37,12 @@ def test_load_gives_a_row_for_each_repetition(tmp_path):
 def test_load_keeps_a_count_beyond_64_bits_and_opens_an_empty_run(tmp_path):
     assert fimibench.load(write_run(tmp_path / "a", rows("a", 1, count=2**70)))["count"][0] == 2**70
     assert fimibench.load(write_run(tmp_path / "b"))["job_s"].empty
+
+
+def test_a_row_whose_dataset_is_not_in_the_manifest_is_still_loaded(tmp_path):
+    groups = rows("a", 1), rows("a", 2, dataset="graph", support=None)
+    frame = fimibench.load(write_run(tmp_path / "run", *groups, datasets=[]))
+    assert list(frame["kind"]) == ["itemsets", "cliques"]
 
 
 def test_repeats_become_a_median_and_a_range(results):
@@ -49,7 +56,7 @@ def test_one_failed_repeat_fails_the_cell(results, status):
     assert (result.status, result.time) == (status, None)
 
 
-def test_noise_and_extra_cores_are_noticed_above_their_floors(results):
+def test_noise_and_extra_cores_are_reported_only_above_their_thresholds(results):
     found = results(
         rows("steady", [1, 1.1]),
         rows("noisy", [1, 1.5]),
@@ -67,12 +74,12 @@ class TestMerging:
         (result,) = results_of(first, write_run(tmp_path / "second", rows("a", 6)), first)
         assert (result.time, result.repeats) == ((1, 2, 6), 3)
 
-    def test_a_time_out_yields_to_a_run_that_finished(self, tmp_path):
+    def test_a_run_that_finished_replaces_a_time_out(self, tmp_path):
         short = write_run(tmp_path / "short", rows("a", "timeout"))
         (result,) = results_of(short, write_run(tmp_path / "long", rows("a", 90)))
         assert result.seconds == 90
 
-    def test_machines_are_never_one_line_nor_compared(self, tmp_path):
+    def test_different_machines_never_share_a_line_or_a_comparison(self, tmp_path):
         here = write_run(tmp_path / "here", rows("a", 1), rows("a", 2, support=5))
         elsewhere = [rows(miner, 3, support=support) for miner in "a" for support in (5, 2)]
         there = write_run(tmp_path / "there", *elsewhere, machine=MACHINE | {"cores": 64})
@@ -112,7 +119,7 @@ class TestSweeps:
         assert all(tuple(sweep.positions().values()) == sizes for sweep in along_rows)
         assert len(sweeps) == 6
 
-    def test_lone_cells_stand_side_by_side(self, results):
+    def test_cells_outside_any_sweep_are_plotted_side_by_side(self, results):
         (sweep,) = find_sweeps(results(*(rows("a", 1, dataset=d, support=None) for d in "xyz")))
         assert (sweep.axis, len(sweep.positions())) == ("dataset", 3)
 
@@ -126,9 +133,9 @@ class TestRanking:
             rows("flashy", "skipped", support=10),
         )
         steady, flashy = ranking.standings(found)
-        assert (steady.miner, steady.duels_won, steady.fastest) == ("steady", 2 / 3, 2)
-        assert steady.behind_best == pytest.approx(4 ** (1 / 3))
-        assert (flashy.finished, flashy.cells, flashy.behind_best) == (1, 3, 1)
+        assert (steady.miner, steady.win_share, steady.fastest) == ("steady", 2 / 3, 2)
+        assert steady.time_over_best == pytest.approx(4 ** (1 / 3))
+        assert (flashy.finished, flashy.cells, flashy.time_over_best) == (1, 3, 1)
         assert ranking.ratios_to_best(found)["flashy"] == [1, math.inf, math.inf]
 
     def test_a_wrong_answer_takes_a_miner_out_of_that_task(self, results):
@@ -142,8 +149,12 @@ class TestRanking:
         )
         in_all = [result for result in found if result.cell.task == "all"]
         assert ranking.ratios_to_best(in_all) == {"a": [1], "b": [1.5]}
-        liars = [duel for duel in speedups.duels(found, "a") if duel.result.miner == "liar"]
-        assert [duel.result.cell.task for duel in liars] == ["closed"]
+        wrong = [
+            comparison
+            for comparison in speedups.compare_with_baseline(found, "a")
+            if comparison.result.miner == "liar"
+        ]
+        assert [comparison.result.cell.task for comparison in wrong] == ["closed"]
 
     def test_supports_split_into_high_and_low(self, results):
         found = results(
@@ -159,28 +170,28 @@ def test_speed_ups_have_intervals_and_cover_only_shared_cells(results):
         rows("a", [1, 1.25, 2], support=20),
         rows("a", "timeout", support=10),
     )
-    duels = speedups.duels(found, "base")
-    assert [duel.speedup for duel in duels] == [(1, 2, 3), (4, 8, 12), None]
-    (mean,) = speedups.mean_speedups(duels)
+    comparisons = speedups.compare_with_baseline(found, "base")
+    assert [comparison.speedup for comparison in comparisons] == [(1, 2, 3), (4, 8, 12), None]
+    (mean,) = speedups.mean_speedups(comparisons)
     assert mean.speedup == pytest.approx((2, 4, 6))
     assert (mean.covered, mean.cells, mean.wins, mean.losses) == (2, 3, 2, 1)
 
 
-def test_a_lead_is_the_ratio_of_least_times_over_the_factor(results):
+def test_a_lead_is_the_ratio_of_the_shortest_times_divided_by_the_factor(results):
     factor = Factor(dataset="toy", task="all", support=10, baseline="peer", factor=3)
     (lead,) = speedups.leads(results(rows("peer", [12, 20]), rows("a", [2, 1, 9])), [factor])
     assert (lead.over_reference, lead.over_best) == (12, 4)
 
 
-def test_the_papers_winner_is_judged_against_the_best_miner_that_is_no_lcm(tmp_path):
+def test_the_papers_winner_is_judged_against_the_fastest_miner_other_than_lcm(tmp_path):
     times = {900: {"lcm03": 4, "eclat": 1, "apriori": 9}, 100: {"lcm03": 12, "eclat": "timeout"}}
     groups = [
         rows(miner, seconds, dataset="chess", support=support)
-        for support, entrants in times.items()
-        for miner, seconds in (entrants | {"lcm": 0.1}).items()
+        for support, by_miner in times.items()
+        for miner, seconds in (by_miner | {"lcm": 0.1}).items()
     ]
     run = write_run(tmp_path / "run", *groups, data={"chess": {"catalog": "chess"}})
-    sides = paper.sides(read_runs([run])["run"].manifest.contestants)
+    sides = paper.split_contestants(read_runs([run])["run"].manifest.contestants)
     assert sides == ("lcm03", ["eclat", "apriori"])
     verdicts = paper.verdicts(results_of(run), ["all"], *sides)
     assert {
@@ -192,10 +203,10 @@ def test_the_papers_winner_is_judged_against_the_best_miner_that_is_no_lcm(tmp_p
 
 
 def test_table_1_compares_counts_only_at_equal_supports():
-    printed = paper.printed_profile(get_entry("BMS-WebView-1"))
+    printed = paper.published_profile(get_entry("BMS-WebView-1"))
     counts = {"all": [3991, 10**12], "closed": [5000, 7], "maximal": [None, 7]}
-    today = paper.Profile(497, 59601, 2.511, supports=[60, 30], counts=counts)
-    assert printed.differences(today) == ["rows", "closed itemsets"]
+    found = paper.DatasetProfile(497, 59601, 2.511, supports=[60, 30], counts=counts)
+    assert printed.differences(found) == ["rows", "closed itemsets"]
 
 
 def test_a_category_comes_from_the_lowest_supports_reached(results):

@@ -6,10 +6,9 @@ from matplotlib.figure import Figure
 
 import fimibench
 from fimibench import wording
-from fimibench.report.figures import layout as figures
-from fimibench.report.figures import style
+from fimibench.report.data import read_report_data
+from fimibench.report.figures import layout, style
 from fimibench.report.sections import chapters
-from fimibench.report.subject import read_subject
 from fimine import InputError
 from made_runs import rows, write_run
 
@@ -65,21 +64,21 @@ def test_a_time_out_is_drawn_above_the_limit(frame, ax):
     assert 60 < y < ax.get_ylim()[1]
 
 
-def test_the_legend_says_whose_each_line_is_and_its_start_up(frame, ax):
+def test_the_legend_gives_each_miners_implementation_and_start_up(frame, ax):
     assert legend(fimibench.plot_time(frame[frame.task == "all"], ax)) == [
         "quick (fimine, +1.5 s)",
-        "slow (with start-up)",
-        "+: start-up, left out",
+        "slow (includes start-up)",
+        "+: start-up time, not included",
         "hollow: time-out (60 s)",
     ]
 
 
-def test_another_packages_miner_does_not_pass_for_ours(tmp_path, ax):
+def test_another_packages_miner_is_not_marked_as_fimine(tmp_path, ax):
     run = write_run(tmp_path / "run", rows("a", 1), rows("b", 1), who={"b": {"version": None}})
     assert legend(fimibench.plot_time(fimibench.load(run), ax)) == ["a (fimine)", "b"]
 
 
-def test_no_memory_at_all_is_still_drawn(frame, ax):
+def test_zero_memory_is_still_drawn(frame, ax):
     fimibench.plot_memory(frame[frame.task == "all"], ax)
     assert line(ax, "slow").get_ydata()[0] > ax.get_ylim()[0]
 
@@ -118,9 +117,9 @@ def test_labels_are_not_read_as_tex(tmp_path, ax):
 def test_twelve_miners_have_a_style_each_and_a_legend_clear_of_the_data(tmp_path, size):
     labels = [f"miner {n} " + "with a long name " * (n % 4) for n in range(12)]
     groups = [rows(label, 1 + n, support=s) for n, label in enumerate(labels) for s in (9, 3)]
-    subject = read_subject([write_run(tmp_path / "run", *groups)], {})
+    report = read_report_data([write_run(tmp_path / "run", *groups)], {})
     with matplotlib.style.context(style.rc(style.SIZES[size].font)):
-        figure = figures.lay_out(chapters(subject)["Datasets"][0].charts[0], style.SIZES[size])
+        figure = layout.lay_out(chapters(report)["Datasets"][0].charts[0], style.SIZES[size])
     (ax,), box = figure.axes, figure.legends[0].get_window_extent()
     assert figure.get_figwidth() == style.SIZES[size].width
     assert not box.overlaps(ax.get_tightbbox())

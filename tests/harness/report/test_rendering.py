@@ -36,7 +36,7 @@ def contents(folder):
 
 
 @pytest.fixture(scope="module")
-def whole(tmp_path_factory):
+def full_report(tmp_path_factory):
     """The report of a run that has something for every section."""
     groups = [
         rows(miner, [seconds * step, 1.5 * seconds * step], "chess", task, support)
@@ -66,68 +66,100 @@ def small(tmp_path):
     return write_run(tmp_path / "small", rows("good", [1, 2]), rows("late", "timeout"))
 
 
-def test_the_page_is_one_file_whose_contents_all_lead_somewhere(whole):
-    page = (whole / "report.html").read_text("utf-8")
+def test_the_page_is_self_contained_and_every_link_has_a_target(full_report):
+    page = (full_report / "report.html").read_text("utf-8")
     links = re.findall(r'(?:href|src)="([^"]*)"', page)
     assert all(link.startswith(("#", "data:")) for link in links)
     assert all(page.count(f'id="{link[1:]}"') == 1 for link in links if link.startswith("#"))
     embedded = {base64.b64decode(link.split(",")[1]) for link in links if "svg" in link[:20]}
-    assert embedded == set(contents(whole / "figures").values())
+    assert embedded == set(contents(full_report / "figures").values())
 
 
-def test_there_are_single_plots_grids_profiles_and_work(whole):
-    names = {path.stem for path in (whole / "figures").iterdir()}
+def test_the_report_has_single_plots_grids_profiles_and_work_plots(full_report):
+    names = {path.stem for path in (full_report / "figures").iterdir()}
     assert names >= {
         "chess-closed-itemsets-time-by-support",
         "chess-closed-itemsets-memory-by-support",
         "dense-structured-time",
         "profile-all-itemsets",
     }
-    work = whole / "figures" / "chess-all-itemsets-support-300-work-by-depth.svg"
-    assert texts_in(work.read_bytes()) >= {"nodes visited", "cells per node", " L1 32 kB"}
+    work = full_report / "figures" / "chess-all-itemsets-support-300-work-by-depth.svg"
+    assert texts_in(work.read_bytes()) >= {"nodes visited", "elements per node", " L1 32 kB"}
 
 
-def test_the_tables_hold_the_comparisons(whole):
-    low = [row for row in table(whole, "ranking-all-itemsets") if row["support"] == "low"]
+def test_the_tables_hold_the_comparisons(full_report):
+    low = [row for row in table(full_report, "ranking-all-itemsets") if row["support"] == "low"]
     assert [row["miner"] for row in low] == [f"'{FORMULA}", MARKUP, "eclat", "lcm03"]
-    assert table(whole, "ranking-maximal-itemsets")[0]["rank"] == "not ranked"
-    assert [row["speed-up"] for row in table(whole, "speedups")[:3]] == ["0.9", "4.5", "9"]
-    assert [row["over best"] for row in table(whole, "leads")] == ["0.3", "1.5", "3"]
-    assert table(whole, "absent") == [{"name": "pumsb", "what": "dataset", "why": "not here"}]
-    assert "noisy" in table(whole, "warnings")[0]["warning"]
+    assert table(full_report, "ranking-maximal-itemsets")[0]["rank"] == "not ranked"
+    assert [row["speed-up"] for row in table(full_report, "speedups")[:3]] == ["0.9", "4.5", "9"]
+    assert [row["lead over best"] for row in table(full_report, "leads")] == ["0.3", "1.5", "3"]
+    assert table(full_report, "absent") == [
+        {"name": "pumsb", "type": "dataset", "reason": "not here"}
+    ]
+    assert "noisy" in table(full_report, "warnings")[0]["warning"]
 
 
-def test_the_sources_stand_beside_today(whole):
+def test_published_results_are_compared_with_the_run(full_report):
     mapped = {
-        row["in the lecture"]: row["here"] for row in table(whole, "the-contestants-of-fimi-04")
+        row["program in Uno's lecture"]: row["miners in this run"]
+        for row in table(full_report, "the-contestants-of-fimi-04")
     }
-    assert (mapped["eclat-borgelt"], mapped["afopt"][:6]) == ("eclat (fimine)", "absent")
-    chess = [row for row in table(whole, "paper-table-1") if row["dataset"] == "chess"]
+    assert (mapped["eclat-borgelt"], mapped["afopt"][:4]) == ("eclat (fimine)", "none")
+    chess = [row for row in table(full_report, "paper-table-1") if row["dataset"] == "chess"]
     assert [(row["source"], row["supports"]) for row in chess] == [
         ("paper", "90%–20%"),
-        ("today", "90%–30%"),
+        ("this run", "90%–30%"),
     ]
-    judged = [row for row in table(whole, "paper-table-3") if row["today"] != "not run"]
-    assert [(row["paper"], row["today"], row["differs"]) for row in judged] == [
+    judged = [row for row in table(full_report, "paper-table-3") if row["this run"] != "not run"]
+    assert [(row["paper"], row["this run"], row["differs"]) for row in judged] == [
         ("ours", "others", "yes"),
         ("others", "others", "no"),
     ]
 
 
-def test_labels_stay_text_everywhere(whole):
-    page = (whole / "report.html").read_text("utf-8")
+def test_bicliques_get_plots_and_tables_in_their_own_words(tmp_path):
+    case = {"dataset": "visits", "task": "maximal", "support": None}
+    groups = [
+        rows(miner, seconds * size, params={"size": size}, **case)
+        for miner, seconds in (("lcm", 1), ("eclat", 3))
+        for size in (10, 20)
+    ]
+    work = WorkRow(**case, miner="lcm", params={"size": 10}, nodes=[1, 5], cells=[90, 40])
+    shape = {"left_vertices": 7, "right_vertices": 9, "edges": 30, "max_degree": 6}
+    data = {"visits": {"kind": "bicliques", "vertices": None, **shape}}
+    cliques = rows("tomita", 1, "friends", "maximal", None)
+    run = write_run(tmp_path / "run", *groups, [work], cliques, data=data)
+    out = render([run], run / "report").parent
+
+    plot = out / "figures" / "visits-maximal-bicliques-time-per-biclique-by-size.svg"
+    assert texts_in(plot.read_bytes()) >= {"bicliques", "job time per biclique (µs)"}
+    assert (out / "figures" / "visits-maximal-bicliques-size-10-work-by-depth.svg").is_file()
+    assert [row["miner"] for row in table(out, "ranking-maximal-bicliques")] == ["lcm", "eclat"]
+    assert list(table(out, "bipartite-graphs")[0].items())[1:5] == [
+        ("left vertices", "7"),
+        ("right vertices", "9"),
+        ("edges", "30"),
+        ("max degree", "6"),
+    ]
+    assert [row["dataset"] for row in table(out, "graphs")] == ["friends"]
+
+
+def test_labels_stay_text_everywhere(full_report):
+    page = (full_report / "report.html").read_text("utf-8")
     assert "&lt;b&gt;&amp;_%$" in page
     assert "<b>" not in page and "<i>" not in page
-    assert r"\textless{}b\textgreater{}\&\_\%\$" in (whole / "tables/times.tex").read_text("utf-8")
-    markdown = (whole / "tables/times.md").read_text("utf-8")
+    assert r"\textless{}b\textgreater{}\&\_\%\$" in (full_report / "tables/times.tex").read_text(
+        "utf-8"
+    )
+    markdown = (full_report / "tables/times.md").read_text("utf-8")
     assert r"&lt;b&gt;&amp;\_%\$" in markdown and r"../a\|b \$x\$" in markdown
-    assert list(table(whole, "times")[0])[-2:] == [MARKUP, f"'{FORMULA}"]
-    plot = whole / "figures" / "chess-all-itemsets-memory-by-support.svg"
+    assert list(table(full_report, "times")[0])[-2:] == [MARKUP, f"'{FORMULA}"]
+    plot = full_report / "figures" / "chess-all-itemsets-memory-by-support.svg"
     assert texts_in(plot.read_bytes()) >= {f"{MARKUP} (fimine)", FORMULA}
-    assert all(re.fullmatch(r"[a-z0-9.-]+", path.name) for path in whole.rglob("*"))
+    assert all(re.fullmatch(r"[a-z0-9.-]+", path.name) for path in full_report.rglob("*"))
 
 
-def test_a_browser_shows_the_figures_and_sorts_the_tables(whole, tmp_path):
+def test_a_browser_shows_the_figures_and_sorts_the_tables(full_report, tmp_path):
     browser = next(filter(shutil.which, ["chromium", "chromium-browser", "google-chrome"]), None)
     if browser is None:
         pytest.skip("no Chromium is installed")
@@ -141,7 +173,7 @@ def test_a_browser_shows_the_figures_and_sorts_the_tables(whole, tmp_path):
       document.body.textContent = ["shown", shown, up[0], up.at(-2), down[0], down.at(-1), "end"];
     })</script>"""
     page = tmp_path / "alone.html"
-    page.write_text((whole / "report.html").read_text("utf-8") + probe, "utf-8")
+    page.write_text((full_report / "report.html").read_text("utf-8") + probe, "utf-8")
     offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
     flags = ["--headless", "--no-sandbox", f"--user-data-dir={tmp_path / 'profile'}", *offline]
     command = [browser, *flags, "--dump-dom", page.as_uri()]
@@ -162,7 +194,7 @@ def test_each_rendering_has_the_same_bytes(small, tmp_path):
     assert b"/FontFile2" in pdf and b"/Type3" not in pdf
 
 
-def test_one_support_and_a_miner_that_always_times_out(small):
+def test_a_run_with_one_support_and_a_miner_that_always_times_out_renders(small):
     result = report(small)
     assert (result.exit_code, result.stdout) == (0, f"{small / 'report' / 'report.html'}\n")
     plot = (small / "report/figures/all-itemsets-time-by-dataset.svg").read_bytes()
@@ -176,7 +208,7 @@ def test_a_run_with_nothing_to_show_renders(tmp_path, groups):
     assert "Some CPU" in render([run], tmp_path / "out").read_text("utf-8")
 
 
-def test_a_torn_line_is_named_and_the_rest_is_used(small):
+def test_a_damaged_line_is_reported_and_the_other_lines_are_used(small):
     with (small / "measurements.jsonl").open("a") as file:
         file.write('{"data')
     assert "line 4" in report(small).stderr
@@ -202,11 +234,11 @@ def test_a_mistyped_label_exits_2(small, flag):
     assert "did you mean 'good'" in result.stderr
 
 
-def test_a_folder_that_is_no_run_exits_2(tmp_path):
+def test_a_folder_that_is_not_a_run_exits_2(tmp_path):
     result = report(tmp_path)
     assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
 
 
-def test_the_settings_load_without_the_heavy_libraries():
+def test_the_command_loads_without_pandas_and_matplotlib():
     code = "import sys, fimibench.cli.report; print({'pandas', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -12,58 +12,65 @@ from matplotlib.lines import Line2D
 
 from fimibench import wording
 from fimibench.analysis.results import Result, grouped
-from fimibench.report.figures.style import GREY, Look, as_typed, font_size, wrapped
-from fimibench.report.figures.sweep_plot import LETTERS
+from fimibench.report.figures.style import GREY, Look, disable_tex, font_size, wrapped
+from fimibench.report.figures.sweep_plot import FAILURE_LETTERS
 
-Keys = dict[str, dict[str, Any]]  # from a legend's text to the properties of its line
+LegendEntries = dict[str, dict[str, Any]]  # from a legend's text to the properties of its line
 
 
-def miner_keys(results: list[Result], look: Look, timed: bool) -> Keys:
-    """With `timed`, and commands beside Python contestants, each key shows its start-up."""
-    kinds = {result.contestant for result in results}
-    mixed = timed and "command" in kinds and len(kinds) > 1
+def miner_entries(results: list[Result], theme: Look, timed: bool) -> LegendEntries:
+    """Return a legend entry for each miner. `timed` says that the plot shows times.
+
+    If a plot of times mixes commands with Python contestants, each entry also gives the start-up
+    time, because a command's job time includes its start-up and the others' does not.
+    """
+    types = {result.contestant_type for result in results}
+    mixed = timed and "command" in types and len(types) > 1
     by_miner = grouped(results, lambda result: result.miner)
-    keys = {}
-    for miner in sorted(by_miner, key=look.labels.index):
+    entries = {}
+    for miner in sorted(by_miner, key=theme.labels.index):
         own = by_miner[miner]
-        notes = ["fimine"] if own[0].contestant == "builtin" else []
+        notes = ["fimine"] if own[0].contestant_type == "builtin" else []
         if timed and any(result.timed == "search" for result in own):
-            notes.append("search alone")
+            notes.append("search only")
         if mixed:
             notes += _startup(own)
-        keys[f"{miner} ({', '.join(notes)})" if notes else miner] = look.line(miner)
+        entries[f"{miner} ({', '.join(notes)})" if notes else miner] = theme.line(miner)
     if mixed:
-        plotted = "included" if look.measure == "process_s" else "left out"
-        keys[f"+: start-up, {plotted}"] = {"linestyle": ""}
-    return keys
+        plotted = "included" if theme.measure == "process_s" else "not included"
+        entries[f"+: start-up time, {plotted}"] = {"linestyle": ""}
+    return entries
 
 
 def _startup(results: list[Result]) -> list[str]:
-    if results[0].contestant == "command":
-        return ["with start-up"]
+    if results[0].contestant_type == "command":
+        return ["includes start-up"]
     startups = [result.startup_s for result in results if result.startup_s is not None]
     return [f"+{wording.significant(median(startups), 2)} s"] if startups else []
 
 
-def failure_keys(failures: Iterable[Result]) -> Keys:
+def failure_entries(failures: Iterable[Result]) -> LegendEntries:
     hollow = {"linestyle": "", "color": GREY, "markersize": 0.55 * font_size()}
-    keys = {}
+    entries = {}
     for status, results in grouped(failures, lambda result: result.status).items():
         text = wording.FAILURES[status]
         if status == "timeout":
             limits = sorted({result.limit_s for result in results})
             text = f"hollow: {text} ({', '.join(map(wording.significant, limits))} s)"
-            keys[text] = hollow | {"marker": "o", "markerfacecolor": "white"}
+            entries[text] = hollow | {"marker": "o", "markerfacecolor": "white"}
         else:
-            keys[f"{LETTERS[status]}: {text}"] = hollow
-    return keys
+            entries[f"{FAILURE_LETTERS[status]}: {text}"] = hollow
+    return entries
 
 
-def add_legend(owner: Axes | Figure, keys: Keys, points: float, **placing: Any) -> Legend:
-    """Add a legend with as many columns as fit into a width."""
-    handles = [Line2D([], [], **line) for line in keys.values()]
-    texts = [wrapped(text, points - font_size()) for text in keys]
-    # In font sizes: the legend's own font is smaller, and a handle with its gaps takes about 3.5.
+def add_legend(
+    owner: Axes | Figure, entries: LegendEntries, points: float, **placing: Any
+) -> Legend:
+    """Add a legend with as many columns as fit into a width of `points`."""
+    handles = [Line2D([], [], **line) for line in entries.values()]
+    texts = [wrapped(text, points - font_size()) for text in entries]
+    # These widths are in units of the font size. The legend's own font is smaller than that, and
+    # a line sample with its gaps takes about 3.5 units.
     lengths = [0.46 * max(map(len, text.split("\n"))) + 3.3 for text in texts]
 
     def width(columns: int) -> float:
@@ -75,5 +82,5 @@ def add_legend(owner: Axes | Figure, keys: Keys, points: float, **placing: Any) 
     spacing = {"handlelength": 2.4, "handletextpad": 0.5, "columnspacing": 1, "labelspacing": 0.35}
     options: dict[str, Any] = {"frameon": False, "fontsize": "small", **spacing, **placing}
     legend = owner.legend(handles, texts, ncols=columns, **options)
-    as_typed(*legend.get_texts())
+    disable_tex(*legend.get_texts())
     return legend

@@ -15,7 +15,12 @@ from fimibench.analysis.frames import to_records
 from fimibench.analysis.results import summarize
 from fimibench.analysis.sweeps import Sweep, find_sweeps
 from fimibench.report.figures import sweep_plot
-from fimibench.report.figures.legend import Keys, add_legend, failure_keys, miner_keys
+from fimibench.report.figures.legend import (
+    LegendEntries,
+    add_legend,
+    failure_entries,
+    miner_entries,
+)
 from fimibench.report.figures.profile_plot import draw_profile
 from fimibench.report.figures.style import Look, font_size, width_in_points
 from fimibench.report.figures.sweep_plot import Quantity
@@ -33,8 +38,8 @@ def plot_time(
     legend: bool = True,
 ) -> Axes:
     """Plot time along a sweep, with the spread of the repeats and the failures."""
-    look = _look(frame, measure=measure)
-    return _plot_sweep(frame, ax, look, lambda _: sweep_plot.time(look), along, legend)
+    theme = _theme(frame, measure=measure)
+    return _plot_sweep(frame, ax, theme, lambda _: sweep_plot.time(theme), along, legend)
 
 
 def plot_memory(
@@ -46,8 +51,8 @@ def plot_memory(
     legend: bool = True,
 ) -> Axes:
     """Plot memory along a sweep."""
-    look = _look(frame, memory=measure)
-    return _plot_sweep(frame, ax, look, lambda _: sweep_plot.memory(look), along, legend)
+    theme = _theme(frame, memory=measure)
+    return _plot_sweep(frame, ax, theme, lambda _: sweep_plot.memory(theme), along, legend)
 
 
 def plot_per_result(
@@ -58,25 +63,27 @@ def plot_per_result(
     along: str | None = None,
     legend: bool = True,
 ) -> Axes:
-    """Plot the time per itemset or clique along a sweep. A graph's `along` may be `max_degree`."""
-    look = _look(frame, measure=measure)
-    return _plot_sweep(frame, ax, look, lambda c: sweep_plot.per_result(look, c), along, legend)
+    """Plot the time per pattern along a sweep. For graphs, `along` may be `max_degree`."""
+    theme = _theme(frame, measure=measure)
+    return _plot_sweep(frame, ax, theme, lambda c: sweep_plot.per_result(theme, c), along, legend)
 
 
 def plot_profile(
     frame: pd.DataFrame, ax: Axes | None = None, *, measure: str = "job_s", legend: bool = True
 ) -> Axes:
     """Plot the performance profile over all cells of the frame."""
-    look = _look(frame, measure=measure)
+    theme = _theme(frame, measure=measure)
     results = summarize(to_records(frame), measure)
     ax = ax or _new_axes()
-    draw_profile(ax, results, look)
+    draw_profile(ax, results, theme)
     drawn = {line.get_label() for line in ax.get_lines()}
-    keys = miner_keys([result for result in results if result.miner in drawn], look, timed=True)
-    return _add_legend(ax, keys if legend else {})
+    entries = miner_entries(
+        [result for result in results if result.miner in drawn], theme, timed=True
+    )
+    return _add_legend(ax, entries if legend else {})
 
 
-def _look(frame: pd.DataFrame, **measures: Any) -> Look:
+def _theme(frame: pd.DataFrame, **measures: Any) -> Look:
     for key, measure in measures.items():
         valid = [name for name in MEASURES if name.endswith("_mb") == (key == "memory")]
         if measure not in valid:
@@ -91,27 +98,28 @@ def _look(frame: pd.DataFrame, **measures: Any) -> Look:
 def _plot_sweep(
     frame: pd.DataFrame,
     ax: Axes | None,
-    look: Look,
+    theme: Look,
     quantity_of: Callable[[Cell], Quantity],
     along: str | None,
     legend: bool,
 ) -> Axes:
-    sweep = _only_sweep(frame, look, along)
-    quantity = quantity_of(sweep.first)
+    sweep = _only_sweep(frame, theme, along)
+    quantity = quantity_of(sweep.first_cell)
     ax = ax or _new_axes()
-    sweep_plot.draw_sweep(ax, sweep, quantity, look)
-    keys = miner_keys(sweep.results, look, timed=quantity.name != "memory")
-    return _add_legend(ax, keys | failure_keys(sweep_plot.failures(sweep)) if legend else {})
+    sweep_plot.draw_sweep(ax, sweep, quantity, theme)
+    entries = miner_entries(sweep.results, theme, timed=quantity.name != "memory")
+    return _add_legend(ax, entries | failure_entries(sweep_plot.failures(sweep)) if legend else {})
 
 
-def _only_sweep(frame: pd.DataFrame, look: Look, along: str | None) -> Sweep:
-    found = find_sweeps(summarize(to_records(frame), look.measure, look.memory))
+def _only_sweep(frame: pd.DataFrame, theme: Look, along: str | None) -> Sweep:
+    """Return the frame's sweep along that axis. It is an error if there is not exactly one."""
+    found = find_sweeps(summarize(to_records(frame), theme.measure, theme.memory))
     found += [by_degree for sweep in found if along and (by_degree := sweep.by_degree())]
     sweeps = [sweep for sweep in found if along in (None, sweep.axis)]
     if not sweeps:
         raise InputError(unknown("axis", along, dict.fromkeys(sweep.axis for sweep in found)))
     if sweeps[1:]:
-        first, second = (f"{sweep_plot.title(s, look)!r} along {s.axis}" for s in sweeps[:2])
+        first, second = (f"{sweep_plot.title(s, theme)!r} along {s.axis}" for s in sweeps[:2])
         raise InputError(
             f"the frame holds {len(sweeps)} sweeps, such as {first} and {second}; "
             "select the rows of one"
@@ -125,11 +133,11 @@ def _new_axes() -> Axes:
     return plt.figure(layout="constrained").add_subplot()
 
 
-def _add_legend(ax: Axes, keys: Keys) -> Axes:
-    if keys:
+def _add_legend(ax: Axes, entries: LegendEntries) -> Axes:
+    if entries:
         # The gap, in the legend's font sizes, clears the tick labels and the axis label.
         labels = ax.xaxis.get_tightbbox() or ax.bbox
         gap = 0.5 + 1.2 * (ax.bbox.y0 - labels.y0) / ax.figure.dpi * 72 / font_size()
         placing = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": gap}
-        add_legend(ax, keys, width_in_points(ax), **placing)
+        add_legend(ax, entries, width_in_points(ax), **placing)
     return ax

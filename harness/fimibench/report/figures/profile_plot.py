@@ -11,28 +11,31 @@ from fimibench.analysis.results import Result
 from fimibench.report.figures.axes import Scale, round_numbers, set_title, set_x
 from fimibench.report.figures.style import Look
 
-MARKERS_A_LINE = 5
+MARKERS_PER_LINE = 5
 
 
-def draw_profile(ax: Axes, results: list[Result], look: Look) -> None:
-    """A line that ends below 100% belongs to a miner that failed in the other cells."""
+def draw_profile(ax: Axes, results: list[Result], theme: Look) -> None:
+    """Draw a line for each miner. It ends below 100% if the miner failed in some cells."""
     profiles = {miner: sorted(ratios) for miner, ratios in ratios_to_best(results).items()}
     finite = [ratio for ratios in profiles.values() for ratio in ratios if math.isfinite(ratio)]
     scale = Scale(1, max([2, *finite]) ** 1.08, log=True)
     for place, (miner, ratios) in enumerate(profiles.items()):
         # Markers are staggered, so that lines which coincide all show theirs.
         offset = (place + 0.5) / len(profiles)
-        marked = [scale.value((step + offset) / MARKERS_A_LINE) for step in range(MARKERS_A_LINE)]
+        marked = [
+            scale.value((step + offset) / MARKERS_PER_LINE) for step in range(MARKERS_PER_LINE)
+        ]
         xs = sorted({1, *filter(math.isfinite, ratios), *marked, scale.end})
         ys = [100 * bisect_right(ratios, x) / len(ratios) for x in xs]
         marks = [xs.index(x) for x in marked]
-        ax.plot(xs, ys, drawstyle="steps-post", markevery=marks, label=miner, **look.line(miner))
+        ax.plot(xs, ys, drawstyle="steps-post", markevery=marks, label=miner, **theme.line(miner))
     set_x(ax, scale, {x: wording.compact(x) for x in round_numbers(1, scale.end)})
     ax.set_ylim(-3, 103)
     ax.grid(axis="y", color="#dddddd", linewidth=0.5)
-    ax.set_xlabel(f"{wording.MEASURES[look.measure][0]} within this factor of the best")
+    ax.set_xlabel(f"{wording.MEASURES[theme.measure][0]} within this factor of the best")
     ax.set_ylabel("share of its cells (%)")
     sizes = sorted({len(ratios) for ratios in profiles.values()}) or [0]
     cells = (f"{sizes[0]} to " if sizes[1:] else "") + wording.plural(sizes[-1], "cell")
-    goals = {result.cell.goal for result in results}
-    set_title(ax, f"{goals.pop() if len(goals) == 1 else f'{len(goals)} tasks'}, {cells}")
+    tasks = {result.cell.task_title for result in results}
+    task = tasks.pop() if len(tasks) == 1 else f"{len(tasks)} tasks"
+    set_title(ax, f"{task}, {cells}")

@@ -12,7 +12,7 @@ from matplotlib.text import Text
 from fimibench.wording import printable
 
 # Okabe and Ito's colours without their yellow, then five of Paul Tol's: both sets are made for
-# colour-blind readers. Markers and dashes tell the lines apart in grey.
+# colour-blind readers. Markers and dashes tell the lines apart in greyscale.
 COLOURS = [
     *("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9"),
     *("#882255", "#999933", "#332288", "#777777", "#44AA99"),
@@ -20,11 +20,11 @@ COLOURS = [
 MARKERS = "os^DvPX<>*hpd"
 DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (5, 1.5, 1, 1.5)), "-", (0, (2, 1))]
 GREY = "#555555"
-CHARACTER_WIDTH = 0.6  # in font sizes, on the generous side
+CHARACTER_WIDTH = 0.6  # A generous estimate, in units of the font size.
 
 
 class Size(NamedTuple):
-    """In inches: one plot, and the widest row of plots. The font's size is in points."""
+    """The size of one plot and the width of a row of plots in inches, and the font's in points."""
 
     width: float
     height: float
@@ -41,7 +41,7 @@ SIZES = {
 
 @dataclass(frozen=True)
 class Look:
-    """What all figures of a report share."""
+    """What all figures of a report share: the miners' styles, the measures and machine labels."""
 
     labels: list[str]
     measure: str = "job_s"
@@ -49,7 +49,11 @@ class Look:
     machines: Mapping[str, str] = field(default_factory=dict)
 
     def line(self, label: str) -> dict[str, Any]:
-        """Return the properties of a miner's line. The lists' lengths share no factor."""
+        """Return the properties of a miner's line.
+
+        The lengths of the lists of colours, markers and dashes have no common factor, so
+        combinations repeat as late as possible.
+        """
         place = self.labels.index(label)
         marker = MARKERS[place % len(MARKERS)]
         return {
@@ -68,7 +72,7 @@ def rc(font: float) -> dict[str, Any]:
         "font.size": font,
         "font.sans-serif": ["DejaVu Sans", "Arial"],
         "axes.titlesize": "medium",
-        "axes.titley": 1,  # or each draw measures the axes to place the title
+        "axes.titley": 1,  # Otherwise every draw measures the axes to place the title.
         "axes.linewidth": 0.6,
         "axes.spines.top": False,
         "axes.spines.right": False,
@@ -98,7 +102,7 @@ def wrapped(text: str, points: float) -> str:
     return textwrap.fill(printable(text), characters, max_lines=4, break_on_hyphens=False)
 
 
-def as_typed(*texts: Text) -> None:
+def disable_tex(*texts: Text) -> None:
     """Keep `$` and `_` from being read as TeX, whatever the user's matplotlib settings."""
     for text in texts:
         text.set(parse_math=False, usetex=False)

@@ -1,6 +1,6 @@
 """The FIMI plot: one line for each miner along a sweep, on a logarithmic y axis.
 
-Bars span the repeats. Failures stand as hollow markers in a shaded band above the data.
+Error bars show the range of the repeats. Failures are hollow markers in a shaded band at the top.
 """
 
 from collections.abc import Callable
@@ -12,12 +12,19 @@ from fimibench import wording
 from fimibench.analysis.results import Result, Spread, counts, grouped
 from fimibench.analysis.sweeps import Sweep
 from fimibench.report.figures.axes import MARGIN, Scale, set_log_y, set_title, set_x
-from fimibench.report.figures.style import GREY, Look, as_typed, font_size, width_in_points, wrapped
+from fimibench.report.figures.style import (
+    GREY,
+    Look,
+    disable_tex,
+    font_size,
+    width_in_points,
+    wrapped,
+)
 from fimibench.store.cell import Cell
 
-LEAST_MB = 0.1  # less is drawn here: a logarithmic axis has no zero
-BAND = 0.18  # the height of the band of failures, over that of the data
-LETTERS = {"timeout": "", "memory": "M", "crashed": "C", "wrong": "W", "skipped": "S"}
+MIN_PLOTTED_MB = 0.1  # Less memory is drawn at this value, since a logarithmic axis has no zero.
+FAILURE_BAND = 0.18  # The height of the band of failures, relative to that of the data.
+FAILURE_LETTERS = {"timeout": "", "memory": "M", "crashed": "C", "wrong": "W", "skipped": "S"}
 AXIS_NAMES = {"n": "vertices", "max_degree": "maximum degree", "p": "edge probability"}
 
 
@@ -29,35 +36,35 @@ class Quantity(NamedTuple):
     value: Callable[[Result], Spread | None]
 
 
-def time(look: Look) -> Quantity:
-    return Quantity("time", f"{wording.MEASURES[look.measure][0]} (s)", lambda result: result.time)
+def time(theme: Look) -> Quantity:
+    return Quantity("time", f"{wording.MEASURES[theme.measure][0]} (s)", lambda result: result.time)
 
 
-def memory(look: Look) -> Quantity:
+def memory(theme: Look) -> Quantity:
     def value(result: Result) -> Spread | None:
-        return result.memory and Spread(*(max(mb, LEAST_MB) for mb in result.memory))
+        return result.memory and Spread(*(max(mb, MIN_PLOTTED_MB) for mb in result.memory))
 
-    return Quantity("memory", f"{wording.MEASURES[look.memory][0]} (MB)", value)
+    return Quantity("memory", f"{wording.MEASURES[theme.memory][0]} (MB)", value)
 
 
-def per_result(look: Look, cell: Cell) -> Quantity:
+def per_result(theme: Look, cell: Cell) -> Quantity:
     def value(result: Result) -> Spread | None:
         if result.time is None or not result.count:
             return None
         return Spread(*(1e6 * seconds / result.count for seconds in result.time))
 
-    label = f"{wording.MEASURES[look.measure][0]} per {cell.noun} (µs)"
+    label = f"{wording.MEASURES[theme.measure][0]} per {cell.noun} (µs)"
     return Quantity(f"time per {cell.noun}", label, value)
 
 
-def title(sweep: Sweep, look: Look) -> str:
-    cell = sweep.first
-    subject = cell.goal if sweep.axis == "dataset" else f"{cell.dataset}: {cell.goal}"
-    return ", ".join([subject, *wording.conditions(cell, sweep.fixed, look.machines)])
+def title(sweep: Sweep, theme: Look) -> str:
+    cell = sweep.first_cell
+    heading = cell.task_title if sweep.axis == "dataset" else f"{cell.dataset}: {cell.task_title}"
+    return ", ".join([heading, *wording.conditions(cell, sweep.fixed, theme.machines)])
 
 
 def failures(sweep: Sweep) -> list[Result]:
-    """Return the failures to draw: a skip that follows from a drawn failure is left out."""
+    """Return the failures to draw. A cell skipped because of a drawn failure is left out."""
     stopped = {r.miner for r in sweep.results if r.status in ("timeout", "memory")}
     return [
         result
@@ -67,26 +74,26 @@ def failures(sweep: Sweep) -> list[Result]:
     ]
 
 
-def draw_sweep(ax: Axes, sweep: Sweep, quantity: Quantity, look: Look) -> None:
+def draw_sweep(ax: Axes, sweep: Sweep, quantity: Quantity, theme: Look) -> None:
     positions = sweep.positions()
     x_scale = _set_x(ax, sweep, positions)
     failed = failures(sweep)
     points = {r: value for r in sweep.results if (value := quantity.value(r))}
-    # On a plot of time, the band of failures begins at the limit that they passed.
+    # On a plot of time, the band of failures begins at the time limit that they exceeded.
     limits = [r.limit_s for r in failed if r.status == "timeout" and quantity.name == "time"]
     heights = [*limits, *(height for value in points.values() for height in value)]
-    y_scale = set_log_y(ax, heights, quantity.label, headroom=BAND if failed else 0)
-    band = 1 - BAND / (1 + 2 * MARGIN + BAND)
+    y_scale = set_log_y(ax, heights, quantity.label, headroom=FAILURE_BAND if failed else 0)
+    band = 1 - FAILURE_BAND / (1 + 2 * MARGIN + FAILURE_BAND)
     if failed:
         ax.axhspan(y_scale.value(band), y_scale.end, color="#f0f0f0", linewidth=0)
     failure_y = y_scale.value(band + 0.36 * (1 - band))
 
     side_by_side = sweep.results if sweep.axis == "dataset" else failed
     xs = {result: positions[result.cell] for result in sweep.results}
-    xs |= _dodge(ax, side_by_side, positions, x_scale, look)
+    xs |= _dodge(ax, side_by_side, positions, x_scale, theme)
     order = list(positions)
     for miner, results in grouped(sweep.results, lambda result: result.miner).items():
-        style = look.line(miner)
+        style = theme.line(miner)
         if sweep.axis == "dataset":
             style["linestyle"] = ""
         results.sort(key=lambda result: order.index(result.cell))
@@ -99,16 +106,16 @@ def draw_sweep(ax: Axes, sweep: Sweep, quantity: Quantity, look: Look) -> None:
         for before, result in zip([None, *results], results, strict=False):
             if result not in failed:
                 continue
-            _draw_failure(ax, xs[result], failure_y, result, look)
+            _draw_failure(ax, xs[result], failure_y, result, theme)
             if before in points and result.status == "timeout" and limits and style["linestyle"]:
                 rise = [xs[before], xs[result]], [points[before].median, failure_y]
                 ax.plot(*rise, color=style["color"], linewidth=0.6, linestyle=":", zorder=1.5)
-    set_title(ax, title(sweep, look))
+    set_title(ax, title(sweep, theme))
 
 
-def _draw_failure(ax: Axes, x: float, y: float, result: Result, look: Look) -> None:
-    ax.plot(x, y, **look.line(result.miner), markerfacecolor="white", gid=result.status)
-    if letter := LETTERS[result.status]:
+def _draw_failure(ax: Axes, x: float, y: float, result: Result, theme: Look) -> None:
+    ax.plot(x, y, **theme.line(result.miner), markerfacecolor="white", gid=result.status)
+    if letter := FAILURE_LETTERS[result.status]:
         ax.annotate(
             letter,
             (x, y),
@@ -120,15 +127,15 @@ def _draw_failure(ax: Axes, x: float, y: float, result: Result, look: Look) -> N
 
 
 def _dodge(
-    ax: Axes, results: list[Result], positions: dict[Cell, float], scale: Scale, look: Look
+    ax: Axes, results: list[Result], positions: dict[Cell, float], scale: Scale, theme: Look
 ) -> dict[Result, float]:
     """Move the markers that share a position apart, in the order of the legend."""
     xs = {}
     for position, group in grouped(results, lambda result: positions[result.cell]).items():
         step = min(0.62 * font_size() / width_in_points(ax), 0.8 / len(positions) / len(group))
         half = step * (len(group) - 1) / 2
-        centre = min(max(scale.share(position), half + 0.015), 0.985 - half)
-        for place, result in enumerate(sorted(group, key=lambda r: look.labels.index(r.miner))):
+        centre = min(max(scale.fraction(position), half + 0.015), 0.985 - half)
+        for place, result in enumerate(sorted(group, key=lambda r: theme.labels.index(r.miner))):
             xs[result] = scale.value(centre - half + place * step)
     return xs
 
@@ -143,7 +150,7 @@ def _set_x(ax: Axes, sweep: Sweep, positions: dict[Cell, float]) -> Scale:
     ax.set_xlabel("minimum support (% and rows)" if sweep.axis == "support" else name)
     found = {positions[cell]: count for cell, count in counts(sweep.results).items()}
     _write_above(
-        ax, f"{sweep.first.noun}s", {x: wording.compact(found[x]) for x in kept if x in found}
+        ax, f"{sweep.first_cell.noun}s", {x: wording.compact(found[x]) for x in kept if x in found}
     )
     return scale
 
@@ -162,7 +169,7 @@ def _set_datasets(ax: Axes, cells: list[Cell]) -> Scale:
         names.append(wrapped(" ".join([cell.dataset, *details, *support]), 14 * font_size()))
     slanted = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if cells[2:] else {}
     ax.set_xticks(range(len(cells)), names, minor=False, **slanted)
-    as_typed(*ax.get_xticklabels())
+    disable_tex(*ax.get_xticklabels())
     ax.set_xlim(-0.5, len(cells) - 0.5)
     for boundary in range(1, len(cells)):
         ax.axvline(boundary - 0.5, color="#dddddd", linewidth=0.5, zorder=0)
@@ -171,7 +178,7 @@ def _set_datasets(ax: Axes, cells: list[Cell]) -> Scale:
 
 def _write_above(ax: Axes, heading: str, texts: dict[float, str]) -> None:
     """Write a row of small numbers along the top of the plot, with a heading at its left."""
-    # As tick labels, they push up a title that the user sets.
+    # The numbers are tick labels, so that matplotlib places a user's own title above them.
     ax.xaxis.remove_overlapping_locs = False
     ax.tick_params("x", which="minor", bottom=False, labelbottom=False, labeltop=True, length=0)
     ax.tick_params("x", which="minor", labelcolor=GREY, labelsize="small", pad=2)

@@ -1,72 +1,75 @@
-"""What a report holds, in order. A section with nothing to show is left out."""
+"""The chapters and sections of a report, in order. An empty section is left out."""
 
 from collections import Counter
 
 from fimibench import wording
 from fimibench.analysis.sweeps import find_sweeps
+from fimibench.report.data import ReportData
 from fimibench.report.figures.style import Look
 from fimibench.report.page import Section
-from fimibench.report.sections import charts, comparisons, measurements, provenance, sources
-from fimibench.report.subject import Subject
+from fimibench.report.sections import charts, comparisons, measurements, provenance, publications
 
 
-def chapters(subject: Subject) -> dict[str, list[Section]]:
-    settings = subject.settings
-    look = Look(subject.labels, settings.measure, settings.memory, subject.machines)
-    sweeps = find_sweeps(subject.results)
+def chapters(report: ReportData) -> dict[str, list[Section]]:
+    settings = report.settings
+    theme = Look(report.labels, settings.measure, settings.memory, report.machine_labels)
+    sweeps = find_sweeps(report.results)
     return {
-        "Faults": [measurements.faults(subject)],
-        "Families": charts.families(sweeps, look),
-        "Datasets": charts.datasets(sweeps, look, "per_result" in settings.extras),
+        "Errors": [measurements.errors(report)],
+        "Dataset families": charts.families(sweeps, theme),
+        "Datasets": charts.datasets(sweeps, theme, "per_result" in settings.extras),
         "Comparison": [
-            comparisons.leads(subject),
-            comparisons.ranking(subject),
-            charts.profiles(subject.results, look),
-            comparisons.speedups(subject),
+            comparisons.lead_tables(report),
+            comparisons.ranking(report),
+            charts.profiles(report.results, theme),
+            comparisons.speedup_tables(report),
         ],
-        "Workload": [charts.work(subject, look), measurements.work(subject)],
-        "The sources": [sources.competition(subject), sources.paper(subject)],
+        "Workload": [charts.work(report, theme), measurements.work(report)],
+        "Published results": [publications.competition(report), publications.paper_tables(report)],
         "Measurements": [
-            measurements.times(subject),
-            measurements.details(subject),
-            measurements.warnings(subject),
+            measurements.times(report),
+            measurements.details(report),
+            measurements.warnings(report),
         ],
         "Method": [
-            provenance.contestants(subject),
-            provenance.verification(subject),
-            provenance.data(subject),
-            provenance.absent(subject),
-            provenance.machines(subject),
-            provenance.measures(subject),
+            provenance.contestants(report),
+            provenance.verification(report),
+            provenance.data(report),
+            provenance.absent(report),
+            provenance.machines(report),
+            provenance.measures(report),
         ],
     }
 
 
-def headline(subject: Subject) -> list[tuple[str, bool]]:
+def headline(report: ReportData) -> list[tuple[str, bool]]:
     """Return the sentences that open the page, each with whether it is an alert."""
-    results = subject.results
+    results = report.results
     statuses = Counter(result.status for result in results)
     outcome = [f"finished: {statuses['ok']:,}"]
     outcome += [f"{word}: {statuses[s]:,}" for s, word in wording.FAILURES.items() if statuses[s]]
-    machines = "; ".join(subject.kinds_of_machine)
+    machines = "; ".join(report.machine_types)
     cells = wording.plural(len({result.cell for result in results}), "cell")
     summary = (
-        f"{wording.plural(len(subject.shown), 'contestant')} in {cells} ({'; '.join(outcome)}). "
-        f"A cell is one dataset, task and support. Measured on {machines}."
+        f"{wording.plural(len(report.shown), 'contestant')} in {cells} ({'; '.join(outcome)}). "
+        "A cell is one benchmark case: a dataset, a task and its settings, such as the support. "
+        f"The measurements were made on {machines}."
     )
-    greedy = [result.miner for result in results if result.used_extra_cores]
+    used_extra_cores = [result.miner for result in results if result.used_extra_cores]
     noisy = sum(result.is_noisy for result in results)
     alerts = {
-        "Gave a wrong answer, and not ranked in that task": [
+        "These miners gave a wrong answer and are not ranked in that task": [
             result.miner for result in results if result.status == "wrong"
         ],
-        "Absent": [missing.name for missing in subject.missing],
-        "Timed on the search alone, without reading or writing": [
+        "The run had to leave out": [missing.name for missing in report.missing],
+        "These times cover only the search, without reading or writing": [
             result.miner for result in results if result.timed == "search"
         ],
-        "Used more cores than given (see Warnings)": greedy,
-        "Noisy (see Warnings)": [wording.plural(noisy, "result")] if noisy else [],
+        "These miners used more cores than they were given (see Warnings)": used_extra_cores,
+        "The times are noisy (see Warnings)": [wording.plural(noisy, "result")] if noisy else [],
     }
     return [(summary, False)] + [
-        (f"{what}: {', '.join(dict.fromkeys(who))}.", True) for what, who in alerts.items() if who
+        (f"{what}: {', '.join(dict.fromkeys(info))}.", True)
+        for what, info in alerts.items()
+        if info
     ]

@@ -3,89 +3,112 @@
 from statistics import geometric_mean
 
 from fimibench import wording
-from fimibench.analysis import speedups as analysis
+from fimibench.analysis import speedups
 from fimibench.analysis.ranking import disqualified, standings, support_bands
 from fimibench.analysis.results import Result, Spread, grouped
+from fimibench.report.data import ReportData
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.sections.measurements import CELL_COLUMNS, cell_values, time_or_failure
-from fimibench.report.subject import Subject
 
 
-def ranking(subject: Subject) -> Section:
-    bands = support_bands(subject.results)
-    measure = wording.MEASURES[subject.settings.measure][0]
+def ranking(report: ReportData) -> Section:
+    bands = support_bands(report.results)
+    measure = wording.MEASURES[report.settings.measure][0]
     note = (
-        "In each cell every two miners meet in a duel, which the faster one wins. "
-        "High supports are the upper half of each dataset's. The time over the best is a "
-        "geometric mean that covers only the cells which the miner finished."
+        "Every two miners are compared in each cell, and the faster one wins. Miners are ranked "
+        "by the share of these comparisons that they win. The high supports are the upper half "
+        "of each dataset's supports. The ratio of a miner's time to the best time is a geometric "
+        "mean over only the cells that it finished."
     )
-    columns = ["support", "rank", "miner", "duels won", "fastest in", "finished", "of cells"]
+    columns = [
+        "support",
+        "rank",
+        "miner",
+        "pairwise wins",
+        "cells fastest",
+        "cells finished",
+        "cells",
+    ]
     tables: list[Table] = []
-    for goal, results in grouped(subject.results, lambda result: result.cell.goal).items():
+    for task_title, results in grouped(
+        report.results, lambda result: result.cell.task_title
+    ).items():
         wrong = sorted(miner for miner, _ in disqualified(results))
         rows: list[list[Value]] = []
         for band in ("high", "low", "any"):
-            field = [r for r in results if bands[r.cell] == band and r.miner not in wrong]
-            for rank, s in enumerate(standings(field), 1):
+            ranked = [r for r in results if bands[r.cell] == band and r.miner not in wrong]
+            for rank, s in enumerate(standings(ranked), 1):
                 counts = [s.fastest, s.finished, s.cells]
-                rows.append([band, rank, s.miner, s.duels_won, *counts, s.behind_best])
+                rows.append([band, rank, s.miner, s.win_share, *counts, s.time_over_best])
         rows += [["any", "not ranked", miner, "wrong answer", *[None] * 4] for miner in wrong]
         tables.append(
             Table(
-                f"ranking {goal}",
-                goal.capitalize(),
-                f"By {measure}; a failure is a loss.",
-                [*columns, "time over best"],
+                f"ranking {task_title}",
+                task_title.capitalize(),
+                f"Ranked by {measure}. A failure counts as a loss.",
+                [*columns, "time / best time"],
                 rows,
-                {"duels won": lambda share: f"{share:.0%}"},
+                {"pairwise wins": lambda share: f"{share:.0%}"},
             )
         )
     return Section("Ranking", note, tables=tables)
 
 
-def speedups(subject: Subject) -> Section:
-    duels = []
-    for results in grouped(subject.results, lambda result: result.cell.goal).values():
-        # A miner of itemsets, say, cannot be the baseline for cliques: the first entrant is.
-        entrants = {result.miner for result in results}
-        baseline = next(label for label in [subject.baseline, *subject.shown] if label in entrants)
-        duels += analysis.duels(results, str(baseline))
-    measure = wording.MEASURES[subject.settings.measure][0]
+def speedup_tables(report: ReportData) -> Section:
+    comparisons = []
+    for results in grouped(report.results, lambda result: result.cell.task_title).values():
+        # If the baseline did not run this task (an itemset miner cannot list cliques, say), the
+        # first miner that did takes its place.
+        miners = {result.miner for result in results}
+        baseline = next(label for label in [report.baseline, *report.shown] if label in miners)
+        comparisons += speedups.compare_with_baseline(results, str(baseline))
+    measure = wording.MEASURES[report.settings.measure][0]
     means: list[list[Value]] = [
         [
-            *(m.goal, m.miner, m.baseline, *_interval(m.speedup, m.is_repeated)),
+            *(m.task_title, m.miner, m.baseline, *_interval(m.speedup, m.is_repeated)),
             *(m.covered, m.cells, m.wins, m.losses),
         ]
-        for m in analysis.mean_speedups(duels)
+        for m in speedups.mean_speedups(comparisons)
     ]
     cells: list[list[Value]] = [
         [
-            *cell_values(duel.base.cell, subject),
-            *(duel.result.miner, time_or_failure(duel.result)),
-            *(duel.base.miner, time_or_failure(duel.base)),
-            *_interval(duel.speedup, duel.is_repeated),
+            *cell_values(comparison.base.cell, report),
+            *(comparison.result.miner, time_or_failure(comparison.result)),
+            *(comparison.base.miner, time_or_failure(comparison.base)),
+            *_interval(comparison.speedup, comparison.is_repeated),
         ]
-        for duel in duels
+        for comparison in comparisons
     ]
-    interval = ["speed-up", "from", "to"]
+    interval = ["speed-up", "lower bound", "upper bound"]
     return Section(
         "Speed-ups",
         tables=[
             Table(
                 "speedups",
                 "Mean speed-ups",
-                f"Geometric means of the ratios of {measure}, which cover only the cells that both "
-                "finished. Wins and losses count every cell, and a failure is a loss.",
-                ["task", "miner", "over", *interval, "covers", "of cells", "wins", "losses"],
+                f"A speed-up is the baseline's {measure} divided by the miner's. The geometric "
+                "means cover only the cells that both finished. Wins and losses are counted in "
+                "all cells, and a failure counts as a loss.",
+                [
+                    "task",
+                    "miner",
+                    "baseline",
+                    *interval,
+                    "cells in mean",
+                    "cells",
+                    "wins",
+                    "losses",
+                ],
                 means,
             ),
             Table(
                 "speedups by cell",
                 "Speed-up in each cell",
-                f"The ratio of the medians of {measure}. The interval runs from the least to the "
-                "greatest ratio of any two repeats: a 90% confidence interval with three repeats "
-                "each, 99% with five.",
-                [*CELL_COLUMNS, "miner", "time (s)", "over", "its time (s)", *interval],
+                f"The speed-up is the baseline's median {measure} divided by the miner's. The "
+                "bounds are the smallest and the largest ratio of any two repeats. They form a "
+                "90% confidence interval with three repeats of each miner, and a 99% interval "
+                "with five.",
+                [*CELL_COLUMNS, "miner", "time (s)", "baseline", "baseline time (s)", *interval],
                 cells,
             ),
         ],
@@ -98,38 +121,48 @@ def _interval(speedup: Spread | None, is_repeated: bool) -> list[Value]:
     return [speedup.median, *([speedup.low, speedup.high] if is_repeated else [None, None])]
 
 
-def leads(subject: Subject) -> Section:
-    factors = [factor for manifest in subject.manifests for factor in manifest.factors]
-    found = analysis.leads(subject.results, factors)
+def lead_tables(report: ReportData) -> Section:
+    factors = [factor for manifest in report.manifests for factor in manifest.factors]
+    found = speedups.leads(report.results, factors)
     cells: list[list[Value]] = [
         [
-            *cell_values(lead.duel.base.cell, subject),
-            *(lead.duel.result.miner, _least(lead.duel.result)),
-            *(lead.duel.base.miner, _least(lead.duel.base)),
+            *cell_values(lead.comparison.base.cell, report),
+            *(lead.comparison.result.miner, _min_time(lead.comparison.result)),
+            *(lead.comparison.base.miner, _min_time(lead.comparison.base)),
             *(lead.over_reference, lead.factor, lead.over_best),
         ]
         for lead in found
     ]
     means: list[list[Value]] = []
-    for names, group in grouped(found, lambda x: (x.duel.result.miner, x.duel.base.miner)).items():
+    for names, group in grouped(
+        found, lambda x: (x.comparison.result.miner, x.comparison.base.miner)
+    ).items():
         direct = [lead.over_reference for lead in group if lead.over_reference]
         if best := [lead.over_best for lead in group if lead.over_best]:
             averages = geometric_mean(direct), geometric_mean(best)
             means.append([*names, *averages, min(best), len(best), len(group)])
+    measure = wording.MEASURES[report.settings.measure][0]
     note = (
-        f"The least {wording.MEASURES[subject.settings.measure][0]} of the repeats. The lead over "
-        "the reference is measured. That over the best program is an estimate: the first, divided "
-        "by the factor by which that program beat the reference on other machines."
+        f"Each time is the shortest {measure} of the repeats. The lead over the reference is "
+        "measured. The lead over the best program is an estimate: it is the measured lead "
+        "divided by the factor by which that program beat the reference on other machines."
     )
-    ratios = ["over reference", "over best"]
+    ratios = ["lead over reference", "lead over best"]
     return Section(
         "Lead over the best known program",
         tables=[
             Table(
                 "leads",
                 "Mean leads",
-                "Geometric means, which cover the cells that both finished.",
-                ["miner", "reference", *ratios, "least over best", "covers", "of cells"],
+                "The means are geometric, and cover the cells that both miners finished.",
+                [
+                    "miner",
+                    "reference",
+                    *ratios,
+                    "smallest lead over best",
+                    "cells in mean",
+                    "cells",
+                ],
                 means,
             ),
             Table(
@@ -141,7 +174,7 @@ def leads(subject: Subject) -> Section:
                     "miner",
                     "time (s)",
                     "reference",
-                    "its time (s)",
+                    "reference time (s)",
                     ratios[0],
                     "factor",
                     ratios[1],
@@ -152,5 +185,5 @@ def leads(subject: Subject) -> Section:
     )
 
 
-def _least(result: Result) -> Value:
+def _min_time(result: Result) -> Value:
     return result.time.low if result.time else time_or_failure(result)

@@ -2,62 +2,70 @@
 
 from fimibench import wording
 from fimibench.analysis.results import NOISE_SECONDS, NOISE_SHARE, Result, by_cell, counts
+from fimibench.report.data import ReportData
 from fimibench.report.page import Section, Table, Value
-from fimibench.report.subject import Subject
 from fimibench.store.cell import Cell
 
 CELL_COLUMNS = ["dataset", "task", "support"]
 
 
-def cell_values(cell: Cell, subject: Subject) -> list[Value]:
-    return [wording.data_name(cell, subject.machines), cell.task, cell.support]
+def cell_values(cell: Cell, report: ReportData) -> list[Value]:
+    return [wording.describe_data(cell, report.machine_labels), cell.task, cell.support]
 
 
 def time_or_failure(result: Result) -> Value:
     return result.time.median if result.time else wording.FAILURES.get(result.status)
 
 
-def table_section(title: str, note: str, columns: list[str], rows: list[list[Value]]) -> Section:
-    return Section(title, tables=[Table(title, title, note, columns, rows)])
+def table_section(
+    title: str, note: str, columns: list[str], rows: list[list[Value]], name: str = ""
+) -> Section:
+    """Return a section that is one table. Its files are named after `name`, or else the title."""
+    return Section(title, tables=[Table(name or title, title, note, columns, rows)])
 
 
-def times(subject: Subject) -> Section:
-    found = counts(subject.results)
+def times(report: ReportData) -> Section:
+    found = counts(report.results)
     rows: list[list[Value]] = [
         [
-            *cell_values(cell, subject),
+            *cell_values(cell, report),
             100 * cell.support / cell.n_rows if cell.support and cell.n_rows else None,
             found.get(cell),
-            *(time_or_failure(entrants[m]) if m in entrants else None for m in subject.shown),
+            *(time_or_failure(by_miner[m]) if m in by_miner else None for m in report.shown),
         ]
-        for cell, entrants in by_cell(subject.results).items()
+        for cell, by_miner in by_cell(report.results).items()
     ]
-    note = f"Median {wording.MEASURES[subject.settings.measure][0]} in seconds."
-    return table_section("Times", note, [*CELL_COLUMNS, "%", "results", *subject.shown], rows)
+    note = f"Each time is the median {wording.MEASURES[report.settings.measure][0]} in seconds."
+    return table_section(
+        "Times", note, [*CELL_COLUMNS, "support (%)", "results", *report.shown], rows
+    )
 
 
-def details(subject: Subject) -> Section:
+def details(report: ReportData) -> Section:
     rows: list[list[Value]] = [
         [
-            *cell_values(r.cell, subject),
+            *cell_values(r.cell, report),
             *(r.miner, r.status, r.count, r.verified, r.repeats),
             *((r.time.median, r.time.low, r.time.high) if r.time else [None] * 3),
             r.memory.median if r.memory else None,
             r.startup_s,
         ]
-        for r in subject.results
+        for r in report.results
     ]
-    measures = [subject.settings.measure, "least", "most", subject.settings.memory, "start-up (s)"]
+    measures = [report.settings.measure, "min", "max", report.settings.memory, "start-up (s)"]
     columns = [*CELL_COLUMNS, "miner", "status", "count", "verified", "repeats", *measures]
     return table_section(
-        "Results", "Medians of the repeats, with the range of times.", columns, rows
+        "Results",
+        "Each value is the median of the repeats. Min and max give the range of the times.",
+        columns,
+        rows,
     )
 
 
-def faults(subject: Subject) -> Section:
+def errors(report: ReportData) -> Section:
     rows: list[list[Value]] = [
-        [*cell_values(r.cell, subject), r.miner, wording.FAILURES[r.status], r.note]
-        for r in subject.results
+        [*cell_values(r.cell, report), r.miner, wording.FAILURES[r.status], r.note]
+        for r in report.results
         if r.status in ("wrong", "crashed")
     ]
     note = "A miner with a wrong answer is left out of every comparison in that task."
@@ -65,10 +73,10 @@ def faults(subject: Subject) -> Section:
     return table_section("Wrong answers and crashes", note, columns, rows)
 
 
-def warnings(subject: Subject) -> Section:
+def warnings(report: ReportData) -> Section:
     rows: list[list[Value]] = []
-    for result in subject.results:
-        where = [*cell_values(result.cell, subject), result.miner]
+    for result in report.results:
+        where = [*cell_values(result.cell, report), result.miner]
         if result.used_extra_cores:
             cores = f"used {result.cores:.1f} cores, but was given {result.cell.threads}"
             rows.append([*where, cores])
@@ -77,12 +85,13 @@ def warnings(subject: Subject) -> Section:
             rows.append([*where, f"noisy: from {low} to {high} s"])
     note = (
         f"A result is noisy if its repeats span more than {NOISE_SHARE:.0%} of their median and "
-        f"more than {1000 * NOISE_SECONDS:g} ms. Cores are CPU time over job time."
+        f"more than {1000 * NOISE_SECONDS:g} ms. The number of cores used is the CPU time "
+        "divided by the job time."
     )
     return table_section("Warnings", note, [*CELL_COLUMNS, "miner", "warning"], rows)
 
 
-def work(subject: Subject) -> Section:
+def work(report: ReportData) -> Section:
     rows: list[list[Value]] = [
         [
             ", ".join([row.dataset, *(f"{key}={value}" for key, value in row.params.items())]),
@@ -90,9 +99,10 @@ def work(subject: Subject) -> Section:
             sum(row.cells) / max(sum(row.nodes), 1),
             len(row.nodes),
         ]
-        for run in subject.runs.values()
+        for run in report.runs.values()
         for row in run.work
-        if row.miner in subject.shown
+        if row.miner in report.shown
     ]
-    columns = [*CELL_COLUMNS, "miner", "nodes", "cells", "cells per node", "depths"]
-    return table_section("Work in all", "The counters, summed over all depths.", columns, rows)
+    columns = [*CELL_COLUMNS, "miner", "nodes", "elements touched", "elements per node", "depths"]
+    note = "The work counters are summed over all depths of the search."
+    return table_section("Total work", note, columns, rows, name="work in all")

@@ -1,4 +1,4 @@
-"""What a report is about: the runs, the settings in force, and the results under them."""
+"""The data of a report: the runs, the report's settings, and the summarized results."""
 
 import logging
 from collections.abc import Iterable
@@ -18,11 +18,11 @@ log = logging.getLogger("fimibench")
 
 
 @dataclass(frozen=True)
-class Subject:
+class ReportData:
     runs: dict[str, Run]
     settings: ReportSettings
-    labels: list[str]  # of every contestant, shown or not: a label's place gives its style
-    shown: list[str]
+    labels: list[str]  # Every contestant, shown or not. A label's index decides its line style.
+    shown: list[str]  # The labels that the settings select.
     baseline: str | None
     results: list[Result]
 
@@ -32,62 +32,63 @@ class Subject:
 
     @property
     def contestants(self) -> list[ContestantInfo]:
-        known = {who.label: who for manifest in self.manifests for who in manifest.contestants}
+        known = {info.label: info for manifest in self.manifests for info in manifest.contestants}
         return [known[label] for label in self.shown if label in known]
 
     @property
     def missing(self) -> list[Missing]:
-        """What a run had to leave out, and no other run has."""
+        """The datasets and contestants that a run had to leave out and no other run has."""
         present = {data.name for run in self.manifests for data in run.datasets} | {*self.labels}
         missing = {m.name: m for run in self.manifests for m in run.missing}
         return [m for name, m in missing.items() if name not in present]
 
     @property
-    def kinds_of_machine(self) -> list[str]:
-        """Those that measured. The rows of a cluster may have several."""
-        kinds = (run.machine_of(row) for run in self.runs.values() for row in run.rows)
-        listed = list(dict.fromkeys(kinds)) or [manifest.machine for manifest in self.manifests]
+    def machine_types(self) -> list[str]:
+        """The types of machine that measured. A run on a cluster may have several."""
+        measured = (run.machine_of(row) for run in self.runs.values() for row in run.rows)
+        listed = list(dict.fromkeys(measured)) or [manifest.machine for manifest in self.manifests]
         return list(dict.fromkeys(map(str, listed)))
 
     @property
-    def machines(self) -> dict[str, str]:
-        """A short name for each machine, if there is more than one to tell apart."""
-        machines = self.kinds_of_machine
+    def machine_labels(self) -> dict[str, str]:
+        """A short label for each type of machine. It is empty if there is only one type."""
+        machines = self.machine_types
         return {m: f"machine {n}" for n, m in enumerate(machines, 1)} if machines[1:] else {}
 
 
-def read_subject(run_dirs: Iterable[Path | str], overrides: dict[str, Any]) -> Subject:
+def read_report_data(run_dirs: Iterable[Path | str], overrides: dict[str, Any]) -> ReportData:
+    """Read the runs, with the settings that the first one stored and then the overrides."""
     runs = read_runs(run_dirs)
     first = next(iter(runs.values())).manifest
     given = {key: value for key, value in overrides.items() if key != "baseline"}
     try:
         settings = ReportSettings.model_validate(first.report | given)
     except ValidationError as error:
-        fault = error.errors()[0]
-        raise InputError(f"report setting {fault['loc'][0]}: {fault['msg']}") from None
+        first_error = error.errors()[0]
+        raise InputError(f"report setting {first_error['loc'][0]}: {first_error['msg']}") from None
 
-    everyone = labels(runs)
-    shown = _select(settings.miners, everyone, strict="miners" in given) or everyone
+    all_labels = labels(runs)
+    shown = _select(settings.miners, all_labels, strict="miners" in given) or all_labels
     rows = [record for record in records(runs) if record["miner"] in shown]
     results = summarize(rows, settings.measure, settings.memory)
     baseline = first.baseline
     if overrides.get("baseline"):
         baseline = _select([overrides["baseline"]], shown, strict=True)[0]
-    return Subject(runs, settings, everyone, shown, baseline, results)
+    return ReportData(runs, settings, all_labels, shown, baseline, results)
 
 
-def _select(names: list[str] | None, everyone: list[str], strict: bool) -> list[str]:
+def _select(names: list[str] | None, all_labels: list[str], strict: bool) -> list[str]:
     """Return the labels that the names stand for: `lcm` also picks `lcm [some run]`.
 
     A stored setting is not `strict`, since it may name a peer that the run had to leave out.
     """
     selected = []
     for name in names or []:
-        matches = [label for label in everyone if label.startswith(f"{name} [")]
-        if name in everyone or matches:
-            selected += [name] if name in everyone else matches
+        matches = [label for label in all_labels if label.startswith(f"{name} [")]
+        if name in all_labels or matches:
+            selected += [name] if name in all_labels else matches
         elif strict:
-            raise InputError(unknown("miner", name, everyone))
+            raise InputError(unknown("miner", name, all_labels))
         else:
             log.warning("The report leaves out %r, which is not in the run.", name)
     return list(dict.fromkeys(selected))
