@@ -11,8 +11,7 @@ from fimibench.datasets import Entry, locate
 from fimibench.plan.series import Plan
 from fimibench.store import Factor, Row, Run
 from fimibench.store.cell import Cell, pairs
-from fimibench.terminal import plain_console as plain_console
-from fimibench.terminal import plain_table as plain_table
+from fimibench.terminal import plain_console, plain_table
 from fimibench.wording import describe_row, plural
 
 # In characters: the column of result counts, the narrowest column of times, and a column's padding.

@@ -239,6 +239,12 @@ def test_a_folder_that_is_not_a_run_exits_2(tmp_path):
     assert (result.exit_code, list(tmp_path.iterdir())) == (2, [])
 
 
+def test_a_run_of_an_unknown_kind_of_pattern_exits_2(tmp_path):
+    result = report(write_run(tmp_path / "run", rows("a", 1), data={"toy": {"kind": "trees"}}))
+    assert result.exit_code == 2
+    assert "unknown kind of pattern 'trees'" in result.stderr
+
+
 def test_the_command_loads_without_pandas_and_matplotlib():
     code = "import sys, fimibench.cli.report; print({'pandas', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
