@@ -128,7 +128,7 @@ def max_dissenting_pairs(pairs: int, risk: float) -> int:
     inequality, a fair coin takes it to 1/risk with a probability of at most `risk`, however often
     the test is repeated as pairs are added.
 
-    >>> [dissenters(pairs, 0.1) for pairs in (4, 5, 8, 9)]
+    >>> [max_dissenting_pairs(pairs, 0.1) for pairs in (4, 5, 8, 9)]
     [-1, 0, 0, 1]
     """
     below, tail = 0, 2 ** (pairs + 1) - 1
