@@ -1,1 +1,5 @@
-"""From files and Python objects to `Transactions` or a `Graph`: one file a format."""
+"""Readers that turn files and Python objects into `Transactions` or a `Graph`.
+
+`text` has what all readers of text share. `tables` and `graphs` build on it, and do not import each
+other. The modules beside them choose the reader for an input.
+"""

@@ -26,12 +26,14 @@ def _read_pairs(source: Any, format: str | None, n_threads: int) -> Pairs:
 
 
 def read_graph(source: Any, format: str | None = None, threads: int | None = None) -> Graph:
-    """Load a graph once for many searches. Loops and repeats are dropped, and an arc is an edge.
+    """Load a simple, undirected graph, so that several searches can use it.
 
-    `source` is a file, an iterable of pairs, an array or frame of two columns, a mapping from
-    vertices to their neighbours, a SciPy sparse matrix, or a graph of networkx or igraph. A file's
-    `format` is "edges", "dimacs", "dimacs-binary", "metis" or "mtx"; None recognises it.
-    `threads=None` uses every core for a large graph.
+    Loops and repeated edges are dropped, and each arc of a directed graph becomes an edge.
+
+    `source` is a path, an iterable of pairs, an array or a data frame with two columns, a mapping
+    from vertices to their neighbours, a SciPy sparse matrix, or a networkx or igraph graph. The
+    `format` of a file is "edges", "dimacs", "dimacs-binary", "metis" or "mtx", and is detected if
+    it is None. With `threads=None`, a large graph is read on every core.
     """
     if isinstance(source, Graph):
         return source
@@ -40,19 +42,19 @@ def read_graph(source: Any, format: str | None = None, threads: int | None = Non
     where = f"{source}: " if isinstance(source, str | os.PathLike) else ""
     if shape and shape[0] != shape[1]:
         raise InputError(
-            f"{where}an adjacency matrix is square, not {shape[0]} by {shape[1]}; "
-            "for a bipartite graph, ask for bicliques"
+            f"{where}an adjacency matrix must be square, not {shape[0]} by {shape[1]}; "
+            "if its rows and columns are the sides of a bipartite graph, search it for bicliques"
         )
     graph = Graph.from_pairs(ends, names, n_threads)
     if directed and np.count_nonzero(ends[:, 0] != ends[:, 1]) != 2 * graph.n_edges:
-        logger.warning("%sthe graph is directed; each arc is taken as an edge", where)
+        logger.warning("%sthe graph is directed, so each arc is taken as an edge", where)
     return graph
 
 
 def read_bipartite_graph(
     source: Any, format: str | None = None, threads: int | None = None
 ) -> BipartiteGraph:
-    """Load a bipartite graph once for many searches. The arguments are those of `read_graph`.
+    """Load a bipartite graph for several searches. The arguments are those of `read_graph`.
 
     The two sides are the two columns of the edges, or the rows and the columns of a matrix. A name
     that is on both sides stands for two different vertices.
@@ -62,6 +64,9 @@ def read_bipartite_graph(
     n_threads = resolve_threads(threads)
     pairs = None if isinstance(source, Graph) else _read_pairs(source, format, n_threads)
     if pairs is None or pairs.unordered:
-        raise InputError("an undirected graph has no sides; pass its edges as pairs (left, right)")
+        raise InputError(
+            "an undirected graph has no sides, since it does not record which end of an edge is on "
+            "the left; pass its edges as pairs (left, right)"
+        )
     ends = np.concatenate([pairs.ends, pairs.ends[:, ::-1]]) if pairs.mirrored else pairs.ends
     return BipartiteGraph.from_pairs(ends, pairs.names, n_threads)

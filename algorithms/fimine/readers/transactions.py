@@ -1,4 +1,4 @@
-"""Telling a FIMI file from a CSV file, and passing each to its reader."""
+"""Deciding whether a file of transactions is FIMI or CSV, and passing it to the right reader."""
 
 import os
 import re
@@ -11,68 +11,68 @@ from fimine.data.transactions import Transactions
 from fimine.errors import InputError
 from fimine.files import strip_compression
 from fimine.readers.tables.options import ReadOptions
-from fimine.readers.text.fimi import read_fimi, skip_blank_lines
-from fimine.readers.text.streams import PIECE, Held, Source, open_bytes
+from fimine.readers.text.fimi import has_words_above_numbers, read_fimi, skip_blank_lines
+from fimine.readers.text.streams import CHUNK_SIZE, InMemoryFile, Source, open_bytes
 
 _CSV_SUFFIXES = (".csv", ".tsv")
-_NUMBERS = b"0123456789 "
-# Separators, quotes, and in UTF-8 the no-break space and the byte-order mark.
+_DIGITS_AND_SPACE = b"0123456789 "
+# A separator or a quote, or the UTF-8 bytes of a no-break space or a byte-order mark.
 _SIGNS_OF_CSV = re.compile(rb'[,;|"]|\xc2\xa0|\xef\xbb\xbf')
-_TAB_BETWEEN_CELLS = re.compile(rb"\S *\t[ \t]*\S")
-_WORDS_ABOVE_NUMBERS = re.compile(
-    rb"""(?: (?: [#%@][^\r\n]*+\s++ )++  |  [\d \t]*+[^\d\s][^\r\n]*+\s++ ){1,10}+
-    (?: \d[\d \t]*+(?:[\r\n]\s*+|\Z) ){3,}+""",
-    re.VERBOSE,
-)
+_TAB_BETWEEN_FIELDS = re.compile(rb"\S *\t[ \t]*\S")
 
 
-def read_file(given: Any, reading: ReadOptions, n_threads: int) -> Transactions:
-    source = _rereadable(given)
-    is_csv = reading.layout != "fimi" and (
-        reading._replace(encoding=None) != ReadOptions()
+def read_file(file: Any, options: ReadOptions, n_threads: int) -> Transactions:
+    """Read transactions from a path or an open file.
+
+    Unless its name or the options say that the file is CSV, the fast FIMI reader tries it first. If
+    the result leaves any doubt, the file is read again by `read_text`, which decodes it.
+    """
+    source = _rereadable(file)
+    is_csv = options.layout != "fimi" and (
+        options._replace(encoding=None) != ReadOptions()
         or strip_compression(str(source)).endswith(_CSV_SUFFIXES)
     )
-    if not is_csv and not reading.encoding:
+    if not is_csv and not options.encoding:
         data = None
-        with suppress(InputError):  # if the fault is not the encoding, it shows again below
+        # The file may only need decoding. Any other error is raised again by `read_text`.
+        with suppress(InputError):
             data = read_fimi(source, keep_blank_lines=True, n_threads=n_threads)
-        if data is not None and _is_plainly_fimi(data, source):
+        if data is not None and _is_certainly_fimi(data, source):
             data.offsets = skip_blank_lines(data.offsets, source)
             return data
     from fimine.readers.tables.delimited import read_text
 
-    return read_text(source, reading, is_csv, n_threads)
+    return read_text(source, options, is_csv, n_threads)
 
 
-def _rereadable(given: Any) -> Source:
-    if not isinstance(given, str | os.PathLike):
-        data = given.read()
-        name = str(getattr(given, "name", "the stream"))
-        return Held(name, data.encode(errors="replace") if isinstance(data, str) else data)
-    if given != "-" and Path(given).is_file():
-        return given
+def _rereadable(file: Any) -> Source:
+    """Return a source that can be read more than once. A stream or a pipe is read into memory."""
+    if not isinstance(file, str | os.PathLike):
+        data = file.read()
+        name = str(getattr(file, "name", "the stream"))
+        return InMemoryFile(name, data.encode(errors="replace") if isinstance(data, str) else data)
+    if file != "-" and Path(file).is_file():
+        return file
     from fimine.readers.text.decoding import read_bytes
 
-    return Held("standard input" if given == "-" else str(given), read_bytes(given))
+    return InMemoryFile("standard input" if file == "-" else str(file), read_bytes(file))
 
 
 def has_separators(data: Transactions) -> bool:
-    """Whether what was read as FIMI has names that suggest a CSV file."""
+    """Whether data that was read as FIMI has item names that suggest a CSV file."""
     return _SIGNS_OF_CSV.search(data.names.string_table.tobytes()) is not None
 
 
-def _is_plainly_fimi(data: Transactions, source: Source) -> bool:
-    """The names alone settle this for numbers, and so for every published dataset."""
+def _is_certainly_fimi(data: Transactions, source: Source) -> bool:
+    """Whether a file that was read as FIMI cannot have been meant as anything else.
+
+    If all names are numbers, as in every published dataset, the file need not be opened again.
+    """
     names = data.names.string_table.tobytes()
-    if not names.translate(None, _NUMBERS):
+    if not names.translate(None, _DIGITS_AND_SPACE):
         return True
     if has_separators(data) or not unicodedata.is_normalized("NFC", names.decode()):
         return False
     with open_bytes(source) as stream:
-        start = stream.read(PIECE)
-    return not _TAB_BETWEEN_CELLS.search(start) and not has_words_above_numbers(start)
-
-
-def has_words_above_numbers(start: bytes) -> bool:
-    """Whether a title or a comment stands above lines that are all numbers."""
-    return _WORDS_ABOVE_NUMBERS.fullmatch(start.lstrip()) is not None
+        start = stream.read(CHUNK_SIZE)
+    return not _TAB_BETWEEN_FIELDS.search(start) and not has_words_above_numbers(start)

@@ -1,4 +1,4 @@
-"""Transactions from files as people save them."""
+"""Reading transactions from files in the forms in which people really save them."""
 
 import bz2
 import csv
@@ -49,7 +49,7 @@ SAVED = {
     "excel's hint": lambda rows: f"sep=;\n{text(rows, delimiter=';')}".encode(),
     "quotes": lambda rows: text(rows, quoting=csv.QUOTE_ALL).encode(),
     "padding": lambda rows: text(row + [""] * (9 - len(row)) for row in rows).encode(),
-    "blanks": lambda rows: text([f" {cell}\xa0" for cell in row] for row in rows).encode(),
+    "blanks": lambda rows: text([f" {field}\xa0" for field in row] for row in rows).encode(),
     "empty rows": lambda rows: text(r for row in rows for r in ([], row, ["", ""])).encode(),
     "decomposed": lambda rows: unicodedata.normalize("NFD", text(rows)).encode(),
     "gzip": lambda rows: gzip.compress(text(rows).encode()),
@@ -74,7 +74,7 @@ def read(tmp_path):
 
 @pytest.mark.parametrize("how", SAVED)
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_a_file_as_people_save_it_reads_as_a_clean_one(read, layout, how):
+def test_a_file_gives_the_same_rows_however_it_was_saved(read, layout, how):
     rows, options, expected = LAYOUTS[layout]
     assert in_any_order(read(SAVED[how](rows), layout, **options)) == in_any_order(expected)
 
@@ -96,7 +96,7 @@ def test_a_ragged_file_is_baskets_whatever_its_name(read, name, separator):
         ("1\xa02/007", [{"1", "2"}, {"007"}]),
     ],
 )
-def test_fimi_files(read, content, expected):
+def test_fimi_files_are_read_with_any_whitespace_and_encoding(read, content, expected):
     assert read(content, name="x.dat") == expected
 
 
@@ -113,19 +113,24 @@ def test_fimi_files(read, content, expected):
         ("Sales/order,item/1,a/1,b", "x.csv", {"layout": "long"}, "line 1 .* title"),
         ("Sales,/a,b/1,0/0,1", "x.csv", {"layout": "onehot"}, "line 1 .* title"),
         ("Sales/1 2/2 3/3 4", "x.dat", {}, "line 1 has words"),
-        ("a b/b c/c,d e", "x.dat", {}, "say which divide"),
-        ('"a b" c/c', "x.dat", {}, "there are quotes"),
+        ("a b/b c/c,d e", "x.dat", {}, "say what separates"),
+        ('"a b" c/c', "x.dat", {}, "say what the quotes mean"),
         ('a,b/c/"d,e/f', "x.csv", {}, "line 3 opens a quote"),
         ("Item 1,Item 2,Item 3/a,b/a", "x.csv", {"layout": "basket"}, "header or data"),
         ("1,a/2,b", "x.csv", {"layout": "long"}, "header or data"),
-        ("o,i/1,a/2,tea, green/3,b", "x.csv", {"layout": "long"}, "line 3 has more cells"),
+        ("o,i/1,a/2,tea, green/3,b", "x.csv", {"layout": "long"}, "line 3 has more fields"),
         ("o,i/" + "1,a/" * 2000 + "2,b,c,d", "x.csv", {"layout": "long"}, "line 2002 has more"),
         ("o,d,i/1,x,a", "x.csv", {"layout": "long"}, "the columns are 'o', 'd', 'i'"),
         ("o,i/1,a", "x.csv", {"layout": "long", "item_column": "z"}, "no column 'z'"),
         ("a,b/1,0/0,-1", "x.csv", {"layout": "onehot"}, "line 3: the column 'b' .* negative"),
         ("a,b/1,0/0,milk", "x.csv", {"layout": "onehot"}, "line 3: the column 'b'"),
         ("0,1,1/1,0,0", "x.csv", {"layout": "onehot"}, "two columns are called '1'"),
-        ("n,a/" + "".join(f"{n},1/" for n in range(12)), "x.csv", {"layout": "onehot"}, "as ids"),
+        (
+            "n,a/" + "".join(f"{n},1/" for n in range(12)),
+            "x.csv",
+            {"layout": "onehot"},
+            "seems to hold ids",
+        ),
         ("n,a/x,1/y,1/Total,2", "x.csv", {"layout": "onehot", "id_column": "n"}, "line 4 .* sums"),
         ("a,b", "x.csv", {"layout": "basket", "item_column": "a"}, "for the layout long"),
         (b"\x89PNG\0\0", "x.dat", {}, "not text"),
@@ -134,12 +139,14 @@ def test_fimi_files(read, content, expected):
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "",
 )
-def test_doubt_and_faults_are_named(read, content, name, options, message):
+def test_an_ambiguous_or_invalid_file_is_refused_with_the_cause(
+    read, content, name, options, message
+):
     with pytest.raises(fimine.InputError, match=message):
         read(content, name=name, **options)
 
 
-def test_named_columns_show_the_header_below_a_title(read):
+def test_the_header_below_a_title_is_found_by_the_named_columns(read):
     content = "Sales, May/by shop//Day,Order,Item/1,7,a/2,7,b/1,7,c"
     options = {"id_column": ["order", "day"], "item_column": "item"}
     assert read(content, "long", **options) == [{"a", "c"}, {"b"}]
@@ -148,8 +155,8 @@ def test_named_columns_show_the_header_below_a_title(read):
 def test_lines_without_an_id_or_item_are_counted_and_left_out(read, caplog):
     with caplog.at_level(logging.INFO, "fimine"):
         assert read("o,i/1,a/,b/ ,c/2,/1,d/3,a", "long") == [{"a", "d"}, {"a"}]
-    assert "read 7 lines as 2 transactions of 2 items, the longest with 2" in caplog.text
-    assert "3 lines left out" in caplog.text
+    assert "read 7 lines as 2 transactions of 2 items; the longest transaction has 2" in caplog.text
+    assert "left out 3 lines" in caplog.text
 
 
 def test_a_first_row_that_recurs_is_data(read):
@@ -158,19 +165,19 @@ def test_a_first_row_that_recurs_is_data(read):
     assert read("p,x/e,y", "table", header=False) == [{"1=p", "2=x"}, {"1=e", "2=y"}]
 
 
-def test_one_hot_spellings(read):
+def test_one_hot_values_may_be_words_or_quantities(read):
     content = ",a,b/0,TRUE,no/1,0,0/2,0.5,/3,x,Yes"
     assert read(content, "onehot") == [{"a"}, set(), {"a"}, {"a", "b"}]
 
 
-def test_a_late_long_name_is_not_cut_short(read):
+def test_a_long_name_after_the_first_rows_is_not_truncated(read):
     rows = read("o,i/" + "1,a/" * 1500 + f"2,{'b' * 300}/2,{'b' * 301}", "long")
     assert rows == [{"a"}, {"b" * 300, "b" * 301}]
 
 
 @settings(max_examples=40)
 @given(st.lists(st.tuples(*[st.text("0019:/ a", max_size=10)] * 2), min_size=1, max_size=40))
-def test_long_ids_and_items_stay_as_typed(pairs):
+def test_ids_and_items_in_the_long_layout_are_compared_as_text(pairs):
     expected = {}
     for order, item in pairs:
         if order.strip() and item.strip():
@@ -180,14 +187,14 @@ def test_long_ids_and_items_stay_as_typed(pairs):
     assert in_any_order(rows_of(data)) == in_any_order(expected.values())
 
 
-def test_agaricus_as_a_table_is_mushroom(real_file):
+def test_the_agaricus_table_gives_the_same_counts_as_mushroom(real_file):
     table = fimine.read_transactions(real_file("agaricus-lepiota.data"), "table")
     for task in ("all", "closed", "maximal"):
         expected = fimine.find_itemsets(real_file("mushroom.dat"), "10%", task).count_by_length()
         assert fimine.find_itemsets(table, "10%", task).count_by_length() == expected
 
 
-def test_groceries_in_its_own_names(real_file):
+def test_groceries_keeps_its_item_names(real_file):
     frame = fimine.find_itemsets(real_file("groceries.csv"), "1%").to_frame()
     assert len(frame) == 333
     assert (frame.itemsets[0], frame["count"][0]) == ({"whole milk"}, 2513)

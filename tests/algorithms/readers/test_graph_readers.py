@@ -1,3 +1,5 @@
+"""Reading graphs from files in every format, and from Python objects."""
+
 import bz2
 import gzip
 import lzma
@@ -18,12 +20,12 @@ from clique_oracle import as_sets, brute_force, gnp
 from fimibench.cli import main
 
 MTX = "%%MatrixMarket matrix coordinate"
-TAILED = [{1, 2, 3}, {3, 4}]
+TRIANGLE_WITH_TAIL = [{1, 2, 3}, {3, 4}]
 
 
 @pytest.fixture(scope="module")
 def save(tmp_path_factory):
-    """Write a file, in whose text `/` ends a line."""
+    """Return a function that writes a file. A `/` in its text stands for a line end."""
     folder = tmp_path_factory.mktemp("graphs")
 
     def write(name, text):
@@ -39,14 +41,14 @@ def cliques_of(source, **options):
 
 
 FILES = {
-    "a loop": ("g.txt", "1 2/2 3/3 1/2 2/3 4/2 1", TAILED),
+    "a loop": ("g.txt", "1 2/2 3/3 1/2 2/3 4/2 1", TRIANGLE_WITH_TAIL),
     "a lone loop": ("g.txt", "1 2/9 9/", [{1, 2}, {9}]),
     "weights": ("g.txt", "1 2 7/2 3 0.5", [{1, 2}, {2, 3}]),
     "decimal commas": ("g.txt", "a b 0,5/b c 1,5", [{"a", "b"}, {"b", "c"}]),
     "attributes": ("g.txt", "a b {'x': 1, 'y': 2}/", [{"a", "b"}]),
     "comments": ("g.txt", "# a b/% c d//1\t2/  /2\t\t3/#/", [{1, 2}, {2, 3}]),
-    "mixed separators": ("g.txt", "1,2/2 3/ 3\t1 /3, 4", TAILED),
-    "semicolons": ("g.csv", "1;2;0,5/2;3;1/;;/3;1;1/3;4;1", TAILED),
+    "mixed separators": ("g.txt", "1,2/2 3/ 3\t1 /3, 4", TRIANGLE_WITH_TAIL),
+    "semicolons": ("g.csv", "1;2;0,5/2;3;1/;;/3;1;1/3;4;1", TRIANGLE_WITH_TAIL),
     "titles": ("g.csv", "Source,Target,Weight/a,b,1/", [{"a", "b"}]),
     "titles between blanks": ("g.csv", " source , target /a,b/", [{"a", "b"}]),
     "titles above numbers": ("g.csv", "user,friend/1,2/", [{1, 2}]),
@@ -66,7 +68,7 @@ FILES = {
     "dimacs counted twice": ("g.col", "p edge 3 4/e 1 2/e 2 3", [{1, 2}, {2, 3}]),
     "dimacs arcs": ("g.gr", "p sp 3 2/a 1 2 5/a 2 1 5", [{1, 2}, {3}]),
     "pace": ("g.gr", "p td 3 1/1 2", [{1, 2}, {3}]),
-    "dimacs binary": ("g.clq.b", b"15\nc x\np edge 4 4\n\x00\x80\xc0\x20", TAILED),
+    "dimacs binary": ("g.clq.b", b"15\nc x\np edge 4 4\n\x00\x80\xc0\x20", TRIANGLE_WITH_TAIL),
     "metis": ("g.graph", "3 1/3//1", [{1, 3}, {2}]),
     "metis by any name": ("g.txt", "3 1/3//1/", [{1, 3}, {2}]),
     "metis comments": ("g.metis", "% x/2 1 0/% y/2 /1 ///", [{1, 2}]),
@@ -91,7 +93,7 @@ def test_a_file_gives_its_cliques_however_it_was_saved(name, text, expected, sav
         assert cliques_of(save(name + suffix, module.compress(data))) == as_sets(expected)
 
 
-FAULTS = [
+INVALID_FILES = [
     ("g.txt", "1 2/2 3/4", "line 3 ('4'): an edge needs two names"),
     ("g.csv", "1,2/,3", "line 2 (',3'): an edge needs two names"),
     ("g.csv", '1,2/"3,4', "line 2 ('\"3,4')"),
@@ -100,25 +102,25 @@ FAULTS = [
     ("g.txt", "1 2/".encode("utf-16"), "not UTF-8"),
     ("g.txt", b"caf\xe9 2\n", "not UTF-8"),
     ("g.txt", "7 21/" + "/".join(f"{u} {v}" for v in range(7) for u in range(v)), "put # before"),
-    ("g.clq", "p edge 3 2/e 1 2/e 2 4", "line 3 ('e 2 4'): by the header, a vertex is"),
+    ("g.clq", "p edge 3 2/e 1 2/e 2 4", "line 3 ('e 2 4'): the header allows only vertices"),
     ("g.clq", "p edge 3 1/e 0 1", "line 2 ('e 0 1')"),
     ("g.clq", "p edge 3 1/e 1 x", "line 2 ('e 1 x')"),
-    ("g.clq", "p edge 3 2/e 1 2/e 2", "line 3 ('e 2'): it is cut off"),
+    ("g.clq", "p edge 3 2/e 1 2/e 2", "line 3 ('e 2'): an edge needs two vertices"),
     ("g.clq", "p edge 4 2/e 1 2", "declares 2 edges, but the file has 1 when it ends at line 2"),
     ("g.clq", "p edge 3 1/e 1 2/e 2 3", "declares 1 edges, but the file has 2"),
     ("g.clq", "p edge 3 1/p edge 3 1/e 1 2", "line 2"),
     ("g.clq", "e 1 2", "expected the header `p edge"),
-    ("g.clq", "c only", "ends before its header"),
+    ("g.clq", "c only", "has no header"),
     ("g.clq", f"p edge {10**12} 1/e 1 2", "more than the limit"),
-    ("g.clq.b", b"11\np edge 9 1\n\x00\x80", "cut off at vertex"),
+    ("g.clq.b", b"11\np edge 9 1\n\x00\x80", "truncated at vertex"),
     ("g.graph", "3 2/2/1 3", "declares 3 vertices, but the file has 2"),
     ("g.graph", "2 1/2/1/1", "line 4 ('1'): the header declares only 2 vertices"),
-    ("g.graph", "2 1/2/3", "line 3 ('3'): by the header"),
-    ("g.graph", "2 2/2/1", "declares 4 ends of edges"),
+    ("g.graph", "2 1/2/3", "line 3 ('3'): the header allows only vertices"),
+    ("g.graph", "2 2/2/1", "declares 4 neighbours"),
     ("g.graph", "2 1 1/2 5/1", "line 3 ('1'): a weight"),
     ("g.graph", f"{10**12} 1/2/1", "more than the limit"),
     ("g.mtx", f"{MTX} pattern general/2 2 1/3 1", "line 3 ('3 1')"),
-    ("g.mtx", f"{MTX} pattern general/2 2 2/2 1", "it may be cut off"),
+    ("g.mtx", f"{MTX} pattern general/2 2 2/2 1", "the file may be truncated"),
     ("g.mtx", f"{MTX} pattern general/2 2 1/2 1/1 2", "line 4 ('1 2')"),
     ("g.mtx", f"{MTX} pattern general/2 3 1/2 3", "not 2 by 3"),
     ("g.mtx", f"{MTX} pattern general/{10**12} {10**12} 1/1 2", "more than the limit"),
@@ -126,10 +128,22 @@ FAULTS = [
 ]
 
 
-@pytest.mark.parametrize(("name", "text", "message"), FAULTS)
-def test_a_faulty_file_is_refused_with_its_name_and_the_cause(name, text, message, save):
+@pytest.mark.parametrize(("name", "text", "message"), INVALID_FILES)
+def test_an_invalid_file_is_refused_with_its_name_and_the_cause(name, text, message, save):
     with pytest.raises(fimine.InputError, match=f"{name}: .*{re.escape(message)}"):
         fimine.read_graph(save(name, text))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "notice"),
+    [
+        ("g.csv", "Source,Target/a,b", "the first line ('Source', 'Target') was read as column"),
+        ("g.col", "c x/p edge 3 4/e 1 2/e 2 3", "line 2 declares 4 edges and the file has 2"),
+    ],
+)
+def test_a_notice_about_an_assumption_names_the_file(name, text, notice, save, caplog):
+    fimine.read_graph(save(name, text))
+    assert f"{name}: {notice}" in caplog.text
 
 
 def test_the_format_can_be_named(save):
@@ -138,7 +152,7 @@ def test_the_format_can_be_named(save):
         fimine.read_graph(save("g.txt", ""), "metiss")
 
 
-def test_files_of_many_pieces_give_one_graph_in_every_format(save):
+def test_files_of_many_chunks_give_the_same_graph_in_every_format(save):
     graph = fimine.read_graph(np.random.default_rng(1).integers(0, 5000, (60_000, 2)))
     n, m, edges = graph.n_vertices, graph.n_edges, (graph.edges() + 1).tolist()
     lists = np.split(graph.neighbours + 1, graph.offsets[1:-1])
@@ -164,11 +178,11 @@ def test_files_of_many_pieces_give_one_graph_in_every_format(save):
         st.tuples(st.integers(0, 99), st.text('019 \t\r/,;"#%-.aep\0', max_size=3)), max_size=4
     ),
 )
-def test_a_damaged_file_gives_a_sound_graph_or_an_input_error(save, file, edits):
+def test_a_damaged_file_gives_a_valid_graph_or_an_input_error(save, file, edits):
     name, text = file
-    for place, replacement in edits:
-        place %= len(text) + 1
-        text = text[:place] + replacement + text[place + 1 :]
+    for position, replacement in edits:
+        position %= len(text) + 1
+        text = text[:position] + replacement + text[position + 1 :]
     with suppress(fimine.InputError):
         graph = fimine.read_graph(save(name, text))
         assert len(set(graph.names)) == graph.n_vertices > graph.neighbours.max(initial=-1)
@@ -201,7 +215,7 @@ ARCS = [(2, 1), (2, 3), (3, 1), (4, 3)]
     ids=["list", "iterator", "triples", "dict", "array", "transposed", "frame", "nullable frame"],
 )
 def test_objects_give_their_cliques(source):
-    assert cliques_of(source) == as_sets(TAILED)
+    assert cliques_of(source) == as_sets(TRIANGLE_WITH_TAIL)
 
 
 def test_names_keep_their_types_and_arrays_are_left_alone():
@@ -223,17 +237,17 @@ def test_networkx_graphs_are_read_and_arcs_get_a_notice(caplog):
     networkx = pytest.importorskip("networkx")
     graph = networkx.MultiGraph(ARCS * 2)
     graph.add_node("alone")
-    assert cliques_of(graph) == as_sets([*TAILED, {"alone"}])
-    assert cliques_of(networkx.Graph(ARCS).edges) == as_sets(TAILED)
+    assert cliques_of(graph) == as_sets([*TRIANGLE_WITH_TAIL, {"alone"}])
+    assert cliques_of(networkx.Graph(ARCS).edges) == as_sets(TRIANGLE_WITH_TAIL)
     assert "directed" not in caplog.text
-    assert cliques_of(networkx.DiGraph(ARCS)) == as_sets(TAILED)
+    assert cliques_of(networkx.DiGraph(ARCS)) == as_sets(TRIANGLE_WITH_TAIL)
     assert "each arc is taken as an edge" in caplog.text
 
 
-def test_igraph_graphs_go_by_their_names_or_their_indexes():
+def test_igraph_vertices_are_named_by_their_attribute_or_their_index():
     igraph = pytest.importorskip("igraph")
-    assert cliques_of(igraph.Graph(ARCS)) == as_sets([*TAILED, {0}])
-    assert cliques_of(igraph.Graph.TupleList(ARCS)) == as_sets(TAILED)
+    assert cliques_of(igraph.Graph(ARCS)) == as_sets([*TRIANGLE_WITH_TAIL, {0}])
+    assert cliques_of(igraph.Graph.TupleList(ARCS)) == as_sets(TRIANGLE_WITH_TAIL)
 
 
 @pytest.mark.parametrize(
@@ -242,7 +256,7 @@ def test_igraph_graphs_go_by_their_names_or_their_indexes():
     ids=["snap", "mtx"],
 )
 def test_a_file_of_arcs_gets_a_notice(text, save, caplog):
-    assert cliques_of(save("g.txt", text)) == as_sets(TAILED)
+    assert cliques_of(save("g.txt", text)) == as_sets(TRIANGLE_WITH_TAIL)
     assert "each arc is taken as an edge" in caplog.text
 
 
@@ -253,16 +267,16 @@ def test_a_file_of_arcs_gets_a_notice(text, save, caplog):
         ([(1, 2), (3,)], "edge 2 is not a pair"),
         (["ab"], "'ab' is a string"),
         ([(1, [2])], "unhashable"),
-        ([(1, 2), (2, None)], "edge 2 lacks a name"),
-        (np.array([[1, np.nan]]), "edge 1 lacks a name"),
-        (pd.DataFrame({"a": [1, 2], "b": [2, None]}), "edge 2 lacks a name"),
+        ([(1, 2), (2, None)], "edge 2 has a missing value"),
+        (np.array([[1, np.nan]]), "edge 1 has a missing value"),
+        (pd.DataFrame({"a": [1, 2], "b": [2, None]}), "edge 2 has a missing value"),
         (pd.DataFrame({"weight": [1], "from": [2], "to": [3]}), "must be the first two"),
         (np.ones((3, 3), int), "adjacency matrix as scipy"),
         (scipy.sparse.coo_array((10**12, 10**12)), "more than the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_an_object_that_is_no_graph_is_refused(source, message):
+def test_an_object_that_is_not_a_graph_is_refused(source, message):
     with pytest.raises(fimine.InputError, match=message):
         fimine.read_graph(source)
 
@@ -287,7 +301,7 @@ def test_the_command_lists_counts_and_writes(save, tmp_path):
 
 @pytest.mark.parametrize("threads", [2, 7])
 def test_threads_read_an_edge_list_as_one_does(save, monkeypatch, threads):
-    monkeypatch.setattr("fimine.readers.text.splitting._SMALLEST_PART", 1000)
+    monkeypatch.setattr("fimine.readers.text.splitting._MIN_PART_BYTES", 1000)
     monkeypatch.setattr("fimine.runtime.parallel._SMALLEST_SHARE", 100)
     numbers = np.random.default_rng(threads).integers(0, 900, (5000, 2)).tolist()
     pairs = [[str(3 * n) if n % 4 else f"v {n}" for n in pair] for pair in numbers]

@@ -1,4 +1,4 @@
-"""The compiled tokenizer, held to Python's own splitting."""
+"""The compiled tokenizer, compared with Python's own splitting of lines."""
 
 import io
 import random
@@ -9,15 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fimine
-from fimine.readers.text import lines
-from fimine.readers.text import splitting as sharing
-from fimine.readers.text import streams as files
+from fimine.readers.text import lines, splitting, streams
 
 
 def rows_of(data):
     names, offsets = list(map(str, data.names)), data.offsets.tolist()
-    cells = [names[item] for item in data.items.tolist()]
-    return [cells[start:end] for start, end in pairwise(offsets)]
+    elements = [names[item] for item in data.items.tolist()]
+    return [elements[start:end] for start, end in pairwise(offsets)]
 
 
 def split(text):
@@ -36,22 +34,24 @@ def random_text(seed, n_lines, n_tokens):
         st.sampled_from([" ", "\t", "\n", "\r", "\r\n", "1", "07", "é", "abcdefg"]), max_size=150
     )
 )
-def test_any_mix_of_tokens_blanks_and_line_ends(parts):
+def test_any_mix_of_tokens_whitespace_and_line_ends_is_split_as_python_splits_it(parts):
     text = "".join(parts).encode()
     assert rows_of(lines.read_lines(io.BytesIO(text))) == split(text)
 
 
 @pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
-@pytest.mark.parametrize("piece", [7, 64, 1000])
-def test_lines_across_and_longer_than_a_piece(monkeypatch, piece, end):
-    monkeypatch.setattr(files, "PIECE", piece)
-    text = random_text(piece, 300, 50).replace(b"\n", end)
+@pytest.mark.parametrize("chunk_size", [7, 64, 1000])
+def test_lines_may_span_chunks_and_be_longer_than_a_chunk(monkeypatch, chunk_size, end):
+    monkeypatch.setattr(streams, "CHUNK_SIZE", chunk_size)
+    text = random_text(chunk_size, 300, 50).replace(b"\n", end)
     assert rows_of(lines.read_lines(io.BytesIO(text))) == split(text)
 
 
 @pytest.mark.parametrize("n_threads", [1, 2, 7])
-def test_threads_and_a_growing_vocabulary(monkeypatch, tmp_path, n_threads):
-    monkeypatch.setattr(sharing, "_SMALLEST_PART", 1000)
+def test_any_number_of_threads_reads_a_file_with_many_distinct_tokens(
+    monkeypatch, tmp_path, n_threads
+):
+    monkeypatch.setattr(splitting, "_MIN_PART_BYTES", 1000)
     text = random_text(0, 20_000, 30_000)
     (tmp_path / "rows.dat").write_bytes(text)
     with (tmp_path / "rows.dat").open("rb") as file:

@@ -1,4 +1,4 @@
-"""Transactions from lists, frames and matrices."""
+"""Reading transactions from lists, data frames and matrices."""
 
 import tracemalloc
 
@@ -11,7 +11,7 @@ import fimine
 from transaction_rows import rows_of
 
 ROWS = [{0, 2}, set(), {1, 2}]
-HOT = np.array([[1, 0, 1], [0, 0, 0], [0, 1, 1]])
+ONE_HOT = np.array([[1, 0, 1], [0, 0, 0], [0, 1, 1]])
 
 
 def read(data, layout=None, **options):
@@ -25,24 +25,27 @@ def read(data, layout=None, **options):
         pd.Series([list(row) for row in ROWS]),
         dict(enumerate(ROWS)),
         [[0, 2, None], [float("nan"), pd.NA, pd.NaT], [1, "", 2, 2]],
-        HOT.astype(bool),
-        np.asfortranarray(HOT),
-        sparse.csr_matrix(HOT * 3),
+        ONE_HOT.astype(bool),
+        np.asfortranarray(ONE_HOT),
+        sparse.csr_matrix(ONE_HOT * 3),
         sparse.coo_array(([1, 1, 1, 0, 1, 1], ([0, 0, 0, 1, 2, 2], [0, 2, 2, 1, 1, 2]))),
-        *(pd.DataFrame(HOT).astype(kind) for kind in (bool, float, object, "boolean", "Int8")),
-        pd.DataFrame(HOT).astype({0: bool, 1: float}),
-        pd.DataFrame(HOT.astype(bool)).astype(pd.SparseDtype(bool, False)),
-        pd.DataFrame(HOT).astype(pd.SparseDtype(int, 1)),
-        pd.DataFrame(HOT).replace(0, np.nan).astype(pd.SparseDtype(float)),
+        *(
+            pd.DataFrame(ONE_HOT).astype(dtype)
+            for dtype in (bool, float, object, "boolean", "Int8")
+        ),
+        pd.DataFrame(ONE_HOT).astype({0: bool, 1: float}),
+        pd.DataFrame(ONE_HOT.astype(bool)).astype(pd.SparseDtype(bool, False)),
+        pd.DataFrame(ONE_HOT).astype(pd.SparseDtype(int, 1)),
+        pd.DataFrame(ONE_HOT).replace(0, np.nan).astype(pd.SparseDtype(float)),
     ],
 )
-def test_objects_that_need_no_layout(data):
+def test_lists_and_one_hot_matrices_need_no_layout(data):
     assert read(data) == ROWS
 
 
-def test_any_labels_and_items():
+def test_labels_and_items_may_be_any_hashable_values():
     labels = [("a", 1), 2.5, None]
-    frame = pd.DataFrame(HOT, columns=pd.Index(labels, dtype=object, tupleize_cols=False))
+    frame = pd.DataFrame(ONE_HOT, columns=pd.Index(labels, dtype=object, tupleize_cols=False))
     assert read(frame) == [{("a", 1), None}, set(), {2.5, None}]
     found = fimine.find_itemsets([labels[:2], [2.5, "x"]], 1, "closed").to_frame()
     assert set(found.itemsets) == {frozenset(s) for s in ([2.5], labels[:2], [2.5, "x"])}
@@ -57,12 +60,12 @@ def test_quantities_need_the_layout_and_may_not_be_negative():
         read(frame.assign(b=[2, -1, 0]), "onehot")
 
 
-def test_the_other_layouts_of_a_frame(caplog):
+def test_a_frame_can_be_read_in_every_layout(caplog):
     frame = pd.DataFrame({"Order": [7, 8, 7, None, 9], "Item": [1, 2, 2, 3, None]})
     options = {"id_column": "order", "item_column": "item"}
     for long in (frame, frame.set_index("Order")):
         assert read(long, "long", **options) == [{1, 2}, {2}]
-    assert "empty id or item: 2" in caplog.text
+    assert "left out 2 of the data frame's rows" in caplog.text
     assert read(frame, "basket") == [{7, 1}, {8, 2}, {7, 2}, {3}, {9}]
     assert read(frame[3:], "table") == [{"Item=3"}, {"Order=9"}]
     assert read(frame.fillna(0)[3:], "onehot", id_column="Order") == [{"Item"}, set()]
@@ -80,12 +83,12 @@ def test_the_other_layouts_of_a_frame(caplog):
         (None, "NoneType"),
     ],
 )
-def test_refusals(data, message):
+def test_an_object_that_holds_no_transactions_is_refused_with_the_cause(data, message):
     with pytest.raises(fimine.InputError, match=message):
         read(data)
 
 
-def test_nothing_is_made_dense():
+def test_sparse_data_is_not_made_dense():
     size = 200_000
     rows = [[0, item] for item in range(1, size + 1)]
     matrix = sparse.csr_array((np.ones(2 * size), np.ravel(rows), range(0, 2 * size + 1, 2)))

@@ -1,5 +1,6 @@
-"""Telling the formats of graph files apart."""
+"""Recognising the format of a graph file, and passing the file to that format's reader."""
 
+import logging
 import os
 from contextlib import suppress
 from itertools import chain
@@ -11,8 +12,10 @@ from fimine.errors import InputError, unknown
 from fimine.files import strip_compression
 from fimine.readers.graphs import dimacs, edge_list, matrix_market, metis
 from fimine.readers.graphs.pairs import Pairs
-from fimine.readers.text.splitting import parts_of
-from fimine.readers.text.streams import PADDING, Pieces, open_bytes, pieces
+from fimine.readers.text.splitting import split_into_parts
+from fimine.readers.text.streams import PADDING, Chunks, open_bytes, pieces
+
+logger = logging.getLogger("fimine")
 
 _WITH_HEADERS = {
     "dimacs": dimacs.read_dimacs,
@@ -33,7 +36,7 @@ _SUFFIXES |= {".graph": "metis", ".metis": "metis"}
 def read_pairs(
     path: str | os.PathLike[str], format: str | None = None, n_threads: int = 1
 ) -> Pairs:
-    """Read a file in `format`, or else in the one that its start or its name shows."""
+    """Read a graph file in `format`, or else in the format that its start or its name shows."""
     if format is not None and format not in FORMATS:
         raise InputError(unknown("format", format, FORMATS))
     with open_bytes(path) as stream:
@@ -42,23 +45,27 @@ def read_pairs(
         first = np.frombuffer(bytearray(start + bytes(PADDING)), np.uint8), len(start)
         format = format or _recognise(start, Path(path))
         if format is None and _may_be_metis(start) and path != "-" and Path(path).is_file():
-            with suppress(InputError):  # a body that agrees with its header leaves no doubt
+            with suppress(InputError):  # A file that agrees with its METIS header is METIS.
                 return read_pairs(path, "metis")
-        whole = chain([first], rest)
+        all_chunks = chain([first], rest)
         if format in _WITH_HEADERS:
-            return _WITH_HEADERS[format](whole)
-        return edge_list.read_edge_list(start, parts_of(stream, n_threads, whole))
+            pairs = _WITH_HEADERS[format](all_chunks)
+        else:
+            pairs = edge_list.read_edge_list(start, split_into_parts(stream, n_threads, all_chunks))
+    if pairs.notice:
+        logger.warning("%s: %s", path, pairs.notice)
+    return pairs
 
 
-def _read_start(pieces: Pieces) -> bytes:
-    """The pieces up to the first that has more than comments.
+def _read_start(chunks: Chunks) -> bytes:
+    """Read chunks up to the first that has more than comments, and return their text.
 
-    A last line without an end is a piece of its own, so two are read at least.
+    At least two chunks are read, because a last line without a line end is a chunk of its own.
     """
     read = []
-    for text, length in pieces:
+    for text, length in chunks:
         read.append(text[:length].tobytes())
-        if len(read) > 1 and any(edge_list.first_lines(piece, 1) for piece in read[-2:]):
+        if len(read) > 1 and any(edge_list.first_lines(chunk, 1) for chunk in read[-2:]):
             break
     return b"".join(read)
 
@@ -71,6 +78,9 @@ def _recognise(start: bytes, path: Path) -> str | None:
 
 
 def _may_be_metis(start: bytes) -> bool:
-    """An edge list's lines have one length, or two if a weight is optional."""
+    """Whether the numbers of tokens on the first lines vary too much for an edge list.
+
+    All lines of an edge list have the same number, or have two and three if the weight is optional.
+    """
     lengths = {len(line.split()) for line in edge_list.first_lines(start, 30)}
     return len(lengths) > 1 and lengths != {2, 3}

@@ -1,4 +1,4 @@
-"""Matrix Market's coordinate files: a banner, `ROWS COLUMNS ENTRIES`, and a line an entry."""
+"""Matrix Market coordinate files: a banner, `ROWS COLUMNS ENTRIES`, and one line per entry."""
 
 import re
 from itertools import chain
@@ -9,19 +9,21 @@ from numpy.typing import NDArray
 from fimine.errors import InputError
 from fimine.readers.graphs.numbers import OTHER_ZERO, Lines, split_header
 from fimine.readers.graphs.pairs import Numerals, Pairs, join
-from fimine.readers.text.streams import Pieces
+from fimine.readers.text.streams import Chunks
 
 BANNER = re.compile(rb"\s*%+[ \t]*MatrixMarket([^\r\n]*)", re.IGNORECASE)
 
 
-def read_matrix_market(pieces: Pieces) -> Pairs:
-    """An entry is an edge unless its value is zero."""
-    rest = iter(pieces)
+def read_matrix_market(chunks: Chunks) -> Pairs:
+    """Read a Matrix Market file. Each entry is an edge, unless its value is zero."""
+    rest = iter(chunks)
     first = next(rest)
     banner = BANNER.match(first[0][: first[1]].tobytes())
-    kind = banner[1].lower().split() if banner else []
-    if b"array" in kind:
-        raise InputError("line 1: this is a dense array; save the matrix in coordinate format")
+    qualifiers = banner[1].lower().split() if banner else []
+    if b"array" in qualifiers:
+        raise InputError(
+            "line 1 declares a dense array; save the matrix in the coordinate format instead"
+        )
     header, body = split_header(chain([first], rest), b"%#")
     n_rows, n_columns, n_entries = header.integers(slice(3), 3, "ROWS COLUMNS ENTRIES")
     names = Numerals.declared(max(n_rows, n_columns))
@@ -30,18 +32,22 @@ def read_matrix_market(pieces: Pieces) -> Pairs:
         last_line += len(lines)
         lines = lines.without(b"%#")
         if found + len(lines) > n_entries:
-            raise lines.fault(n_entries - found, f"the header declares only {n_entries} entries")
+            cause = f"the header declares only {n_entries} entries; correct it, or remove this line"
+            raise lines.error(n_entries - found, cause)
         found += len(lines)
         ends = lines.pairs(0, (n_rows, n_columns))
-        if b"pattern" not in kind:
-            ends = ends[~(_is_zero(lines, 2) & (_is_zero(lines, 3) | (b"complex" not in kind)))]
+        if b"pattern" not in qualifiers:
+            ends = ends[
+                ~(_is_zero(lines, 2) & (_is_zero(lines, 3) | (b"complex" not in qualifiers)))
+            ]
         blocks.append(ends)
     if found < n_entries:
-        raise header.miscount(n_entries, found, "entries", last_line)
-    mirrored = bool({b"symmetric", b"skew-symmetric", b"hermitian"}.intersection(kind))
-    return Pairs(join(blocks), names, b"general" in kind, (n_rows, n_columns), mirrored)
+        raise header.count_mismatch(n_entries, found, "entries", last_line)
+    mirrored = bool({b"symmetric", b"skew-symmetric", b"hermitian"}.intersection(qualifiers))
+    return Pairs(join(blocks), names, b"general" in qualifiers, (n_rows, n_columns), mirrored)
 
 
 def _is_zero(lines: Lines, column: int) -> NDArray[np.bool_]:
+    """For each line, whether it has a token in `column` and that token's value is zero."""
     values = lines.values[lines.starts + column]
     return (lines.lengths > column) & ((values == 0) | (values == OTHER_ZERO))

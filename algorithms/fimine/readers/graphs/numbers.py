@@ -1,4 +1,4 @@
-"""Text as lines of whole numbers: what the DIMACS, METIS and Matrix Market readers work on."""
+"""Parsing text into lines of integers, for the DIMACS, METIS and Matrix Market readers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,22 +12,23 @@ from fimine.errors import InputError
 from fimine.native.bits import shift_down
 from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Bytes, as_bytes, as_int32s, as_int64s
-from fimine.readers.graphs.pairs import SMALL
-from fimine.readers.text.streams import Pieces
+from fimine.readers.graphs.pairs import SMALL_NUMBER_LIMIT
+from fimine.readers.text.streams import Chunks
 from fimine.readers.text.tokens import BLANK, find_marks, not_text, token_length
 
-NOT_A_NUMBER, OTHER_ZERO = -1, -2  # the values of tokens such as `x` or `0.5`, and `-0.0e+00`
-_DIGITS = len(str(SMALL - 1))
+NOT_A_NUMBER = -1  # the value of a token that is not just digits, such as `x` or `0.5`
+OTHER_ZERO = -2  # the value of a zero that is not just digits, such as `-0.0e+00`
+_MAX_DIGITS = len(str(SMALL_NUMBER_LIMIT - 1))
 _EACH_BYTE = 0x0101010101010101
 _ZERO, _NINE, _PLUS, _MINUS, _POINT, _E = b"09+-.e"
 
 
 @inlined
 def small_number(token: Bytes, length: int) -> int:
-    """The value of a token of 1 to 7 digits, and else `NOT_A_NUMBER`."""
+    """Return the value of a token of 1 to 7 digits, or `NOT_A_NUMBER` for any other token."""
     digits = (as_int64s(token)[0] ^ _ZERO * _EACH_BYTE) << (-8 * length & 63)
     above_nine = (digits | (digits + 6 * _EACH_BYTE)) & ~(15 * _EACH_BYTE)
-    if (above_nine != 0) | (length > _DIGITS):
+    if (above_nine != 0) | (length > _MAX_DIGITS):
         return NOT_A_NUMBER
     # Neighbouring digits are joined into pairs, those into fours, and those into the number.
     digits = shift_down(digits * (10 << 8 | 1), 8) & 0x00FF00FF00FF00FF
@@ -37,23 +38,27 @@ def small_number(token: Bytes, length: int) -> int:
 
 @kernel
 def _other_value(token: Bytes, length: int) -> int:
-    value, place = 0, 0
-    while place < length and _ZERO <= token[place] <= _NINE:
-        value, place = min(10 * value + token[place] - _ZERO, 1 << 58), place + 1
-    if place == length:
+    """Return the value of a token that `small_number` rejects. It is capped at 2**58."""
+    value, position = 0, 0
+    while position < length and _ZERO <= token[position] <= _NINE:
+        value, position = min(10 * value + token[position] - _ZERO, 1 << 58), position + 1
+    if position == length:
         return value
-    place = 1 if token[0] == _PLUS or token[0] == _MINUS else 0
-    first = place
-    while token[place] == _ZERO or token[place] == _POINT:
-        place += 1
-    is_zero = place > first and (place == length or token[place] | 32 == _E)
+    position = 1 if token[0] == _PLUS or token[0] == _MINUS else 0
+    first = position
+    while token[position] == _ZERO or token[position] == _POINT:
+        position += 1
+    is_zero = position > first and (position == length or token[position] | 32 == _E)
     return OTHER_ZERO if is_zero else NOT_A_NUMBER
 
 
-@entry("the reader")
-def _scan(piece: Any, length: int, places: Any, values: Any, starts: Any) -> int:
-    """Fill in the tokens' places and values, and the lines' starts. Return the lines, or -1."""
-    text, marks = as_bytes(piece.ctypes.data), as_int32s(places.ctypes.data)
+@entry("the reader of DIMACS, METIS and Matrix Market files")
+def _scan(chunk: Any, length: int, positions: Any, values: Any, starts: Any) -> int:
+    """Store each token's position and value, and the index of each line's first token.
+
+    Return the number of lines, or -1 if the text contains a NUL byte.
+    """
+    text, marks = as_bytes(chunk.ctypes.data), as_int32s(positions.ctypes.data)
     n_marks = find_marks(text, length, marks)
     n_tokens = n_lines = starts[0] = 0
     for mark in range(n_marks):
@@ -73,13 +78,13 @@ def _scan(piece: Any, length: int, places: Any, values: Any, starts: Any) -> int
 
 @dataclass(frozen=True)
 class Lines:
-    """Some lines of one piece of a file. They are valid until the next piece is read."""
+    """Some lines of one chunk of a file. They are valid only until the next chunk is read."""
 
-    numbers: NDArray[np.int64]  # in the file, from 1
+    numbers: NDArray[np.int64]  # each line's number in the file, from 1
     starts: NDArray[np.int64]  # the index of each line's first token
-    lengths: NDArray[np.int64]  # in tokens
-    values: NDArray[np.int64]  # by token
-    places: NDArray[np.int32]  # by token, in `text`
+    lengths: NDArray[np.int64]  # each line's number of tokens
+    values: NDArray[np.int64]  # each token's value
+    positions: NDArray[np.int32]  # each token's position in `text`
     text: NDArray[np.uint8]
 
     def __len__(self) -> int:
@@ -93,7 +98,7 @@ class Lines:
         """For each line, whether its first token begins with one of `letters`."""
         wanted = np.zeros(256, bool)
         wanted[list(letters)] = True
-        initials = self.text.take(self.places.take(self.starts), mode="clip")
+        initials = self.text.take(self.positions.take(self.starts), mode="clip")
         return wanted.take(initials) & (self.lengths > 0)
 
     def without(self, letters: bytes) -> "Lines":
@@ -104,20 +109,26 @@ class Lines:
     def words(self, line: int) -> list[str]:
         if not self.lengths[line]:
             return []
-        text = self.text[self.places[self.starts[line]] :].tobytes().splitlines()[0]
+        text = self.text[self.positions[self.starts[line]] :].tobytes().splitlines()[0]
         return text.decode(errors="replace").split()
 
-    def fault(self, line: int, cause: str) -> InputError:
-        return fault_at(int(self.numbers[line]), " ".join(self.words(line)), cause)
+    def error(self, line: int, cause: str) -> InputError:
+        """Return an error that quotes the line with the index `line`."""
+        return error_at(int(self.numbers[line]), " ".join(self.words(line)), cause)
 
     def require(self, holds: NDArray[np.bool_], cause: str) -> None:
-        """Refuse the first line of which `holds` is false."""
+        """Raise an error for the first line for which `holds` is false."""
         if not holds.all():
-            raise self.fault(int(holds.argmin()), cause)
+            raise self.error(int(holds.argmin()), cause)
 
     def pairs(self, column: Any, limits: tuple[int, int]) -> NDArray[np.int32]:
-        """The two ids, from 0, that each line has from `column` on, numbered 1 to `limits`."""
-        self.require(self.lengths >= column + 2, "it is cut off: an edge needs two vertices")
+        """Return the two vertices that each line has from `column` on, as ids from 0.
+
+        In the file, each of the two is a number from 1 to its value in `limits`.
+        """
+        self.require(
+            self.lengths >= column + 2, "an edge needs two vertices; the file may be truncated"
+        )
         ends = np.empty((len(self), 2), np.int32)
         for side, limit in enumerate(limits):
             numbers = self.values.take(self.starts + (column + side))
@@ -126,25 +137,30 @@ class Lines:
         return ends
 
 
-def fault_at(number: int, line: str, cause: str) -> InputError:
+def error_at(number: int, line: str, cause: str) -> InputError:
+    """Return an error that gives a line's number, the start of its text, and the cause."""
     return InputError(f"line {number} ({line[:40] + '...' * (len(line) > 40)!r}): {cause}")
 
 
 def out_of_range(limit: int) -> str:
-    return f"by the header, a vertex is a whole number from 1 to {limit}"
+    return f"the header allows only vertices from 1 to {limit}; correct this line or the header"
 
 
-def read_lines(pieces: Pieces) -> Iterator[Lines]:
-    places, done = np.empty(0, np.int32), 0
-    for text, length in pieces:
-        if len(places) < len(text):
-            places = np.empty(len(text), np.int32)
+def unexpected_header(form: str) -> str:
+    return f"expected the header `{form}`; if the file is in another format, name that format"
+
+
+def read_lines(chunks: Chunks) -> Iterator[Lines]:
+    positions, done = np.empty(0, np.int32), 0
+    for text, length in chunks:
+        if len(positions) < len(text):
+            positions = np.empty(len(text), np.int32)
             values, starts = np.empty((2, len(text)), np.int64)
-        count = _scan(text, length, places, values, starts)
+        count = _scan(text, length, positions, values, starts)
         if count < 0:
             raise not_text()
         numbers = np.arange(done + 1, done + count + 1)
-        yield Lines(numbers, starts[:count], np.diff(starts[: count + 1]), values, places, text)
+        yield Lines(numbers, starts[:count], np.diff(starts[: count + 1]), values, positions, text)
         done += count
 
 
@@ -155,30 +171,35 @@ class Header:
     number: int
     words: list[str]
 
-    def fault(self, cause: str) -> InputError:
-        return fault_at(self.number, " ".join(self.words), cause)
+    def error(self, cause: str) -> InputError:
+        return error_at(self.number, " ".join(self.words), cause)
 
-    def integers(self, which: slice, fewest: int, form: str) -> list[int]:
+    def integers(self, which: slice, min_count: int, form: str) -> list[int]:
+        """Return the words in the slice `which`, which must be at least `min_count` integers.
+
+        `form` describes the expected header, for the error.
+        """
         words = self.words[which]
-        if len(words) < fewest or not all(
+        if len(words) < min_count or not all(
             word.isascii() and word.isdigit() and len(word) < 100 for word in words
         ):
-            raise self.fault(f"expected the header `{form}`")
+            raise self.error(unexpected_header(form))
         return [int(word) for word in words]
 
-    def miscount(self, declared: int, found: int, what: str, last_line: int) -> InputError:
-        cut_off = "; it may be cut off" if found < declared else ""
-        return self.fault(
+    def count_mismatch(self, declared: int, found: int, what: str, last_line: int) -> InputError:
+        """Return the error for a file that has another number of `what` than is declared."""
+        advice = "the file may be truncated" if found < declared else "correct the header"
+        return self.error(
             f"the header declares {declared} {what}, "
-            f"but the file has {found} when it ends at line {last_line}{cut_off}"
+            f"but the file has {found} when it ends at line {last_line}; {advice}"
         )
 
 
-def split_header(pieces: Pieces, comments: bytes) -> tuple[Header, Iterator[Lines]]:
-    """The header, and all the lines after it. A comment begins with one of `comments`."""
-    blocks = read_lines(pieces)
+def split_header(chunks: Chunks, comments: bytes) -> tuple[Header, Iterator[Lines]]:
+    """Return the header and the lines after it. A comment begins with a byte of `comments`."""
+    blocks = read_lines(chunks)
     for lines in blocks:
         if found := lines.without(comments):
             header = Header(int(found.numbers[0]), found.words(0))
             return header, chain([lines[header.number - lines.numbers[0] + 1 :]], blocks)
-    raise InputError("the file ends before its header")
+    raise InputError("the file has no header, since it is empty or has only comments")

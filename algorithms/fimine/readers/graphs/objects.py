@@ -1,4 +1,4 @@
-"""Graphs from Python objects. None of the libraries whose objects are read is imported."""
+"""Reading graphs from Python objects, without importing the libraries that they come from."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Set
@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from fimine.data.names import Names
 from fimine.errors import InputError
-from fimine.readers.graphs.pairs import SMALL, Numerals, Pairs, check_titles, renumber
+from fimine.readers.graphs.pairs import SMALL_NUMBER_LIMIT, Numerals, Pairs, check_titles, renumber
 
 
 def to_pairs(source: Any) -> Pairs:
-    libraries = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
-    is_graph = hasattr(source, "is_directed")  # and not a view of its edges
+    """Read the edges of any object that `read_graph` accepts."""
+    libraries = {base.__module__.partition(".")[0] for base in type(source).__mro__}
+    is_graph = hasattr(source, "is_directed")  # A view of a graph's edges does not have this.
     if "networkx" in libraries and is_graph:
         pairs = _from_edges(source.edges(), source.nodes)
         return pairs._replace(directed=source.is_directed(), unordered=not source.is_directed())
@@ -33,15 +34,22 @@ def to_pairs(source: Any) -> Pairs:
     if isinstance(source, Mapping) and not isinstance(source, Set):
         return _from_edges(((one, other) for one in source for other in source[one]), source)
     if not isinstance(source, Iterable):
-        raise InputError(f"cannot read a graph from a {type(source).__name__}")
+        raise InputError(
+            f"cannot read a graph from an object of type {type(source).__name__}; "
+            "pass a path, an iterable of pairs, a sparse matrix, or a networkx or igraph graph"
+        )
     return _from_edges(source)
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:
-    """A third column, of weights, is allowed wherever it cannot be part of an adjacency matrix."""
+    """Refuse an array that is not a list of edges.
+
+    Further columns, such as weights, are allowed unless they make the array square, since it may
+    then be an adjacency matrix.
+    """
     if len(shape) != 2 or shape[1] < 2 or shape[0] == shape[1] > 2:
         raise InputError(
-            f"expected two columns of names, not the shape {shape}; "
+            f"expected a list of edges, with two columns of names, but the shape is {shape}; "
             "pass an adjacency matrix as scipy.sparse.csr_array(matrix)"
         )
 
@@ -66,13 +74,16 @@ def _from_edges(edges: Iterable[Any], vertices: Iterable[Hashable] = ()) -> Pair
 
 
 def _missing_name(index: int) -> InputError:
-    return InputError(f"edge {index + 1} lacks a name; a vertex without edges is the pair (v, v)")
+    return InputError(
+        f"edge {index + 1} has a missing value for a vertex; "
+        "write a vertex v that has no edges as the pair (v, v)"
+    )
 
 
 def _from_array(array: NDArray[Any]) -> Pairs:
     if array.dtype.kind not in "iu" or not array.size:
         return _from_edges(array.tolist())
-    if array.min() >= 0 and array.max() < SMALL:
+    if array.min() >= 0 and array.max() < SMALL_NUMBER_LIMIT:
         ends = array.astype(np.int32, order="C")
         return Pairs(ends, renumber(ends))
     numbers, ids = np.unique(array, return_inverse=True)
@@ -88,16 +99,20 @@ def _from_frame(frame: Any) -> Pairs:
 
 def _from_matrix(matrix: Any) -> Pairs:
     if matrix.ndim != 2:
-        raise InputError(f"an adjacency matrix has two dimensions, not the shape {matrix.shape}")
+        raise InputError(
+            f"an adjacency matrix must have two dimensions, but the shape is {matrix.shape}"
+        )
     names = Numerals.declared(max(matrix.shape), first=0)
     return Pairs(np.column_stack(matrix.nonzero()).astype(np.int32), names, True, matrix.shape)
 
 
 def _from_igraph(graph: Any) -> Pairs:
-    """Vertices go by their attribute `name` if they have it, and else by their indexes."""
+    """Name the vertices by their attribute `name` if they have it, or else by their indexes."""
     named = "name" in graph.vertex_attributes()
     names = Names(graph.vs["name"] if named else range(graph.vcount()))
     if len(set(names)) < len(names):
-        raise InputError("two vertices have the same attribute 'name'; change or delete it")
+        raise InputError(
+            "two vertices have the same 'name'; make the names distinct, or delete that attribute"
+        )
     ends = np.array(graph.get_edgelist(), np.int32).reshape(-1, 2)
     return Pairs(ends, names, graph.is_directed(), unordered=not graph.is_directed())

@@ -1,4 +1,4 @@
-"""What every source of a graph is read into, and vertices that are named by numbers."""
+"""The list of edges that every graph reader returns, and vertex names that are numbers."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -14,19 +14,26 @@ from fimine.native.bits import low_bits, lowest_bit, popcount
 from fimine.native.jit import entry
 from fimine.runtime.parallel import parallel_for
 
-MOST_DECLARED = 10**8  # vertices in a header: each takes memory, however short the file
-SMALL = 10**7  # numbers below this are told apart by a bitmap, with no hashing
+# Each vertex that a header declares takes memory, however short the file is.
+MAX_DECLARED_VERTICES = 10**8
+SMALL_NUMBER_LIMIT = (
+    10**7
+)  # Numbers below this are given their ids through a bitmap, without hashing.
 
 
 class Pairs(NamedTuple):
-    """Pairs of ids as the source lists them, with any loops and repeats. Id i is `names[i]`."""
+    """Pairs of vertex ids as the source lists them, including any loops and repeated edges.
 
-    ends: NDArray[np.int32]  # two columns
+    The vertex with the id i is called `names[i]`.
+    """
+
+    ends: NDArray[np.int32]  # one row of two ids for each pair
     names: Names
-    directed: bool = False  # the source says that a pair is an arc
-    shape: tuple[int, int] | None = None  # of a matrix
-    mirrored: bool = False  # a pair also stands for its reverse, as in a symmetric matrix
-    unordered: bool = False  # the source has not kept which end of a pair came first
+    directed: bool = False  # The source says that its pairs are arcs.
+    shape: tuple[int, int] | None = None  # the source's shape, if it is a matrix
+    mirrored: bool = False  # Each pair also stands for its reverse, as in a symmetric matrix.
+    unordered: bool = False  # The source does not record which end of a pair came first.
+    notice: str | None = None  # an assumption that the reader made, of which the user is told
 
 
 def check_titles(titles: Iterable[object]) -> None:
@@ -34,7 +41,10 @@ def check_titles(titles: Iterable[object]) -> None:
     plain = [str(title).strip('" ').lower() for title in titles]
     for ends in ({"source", "target"}, {"from", "to"}, {"src", "dst"}):
         if ends <= set(plain) and ends != set(plain[:2]):
-            raise InputError(f"the columns {' and '.join(sorted(ends))} must be the first two")
+            raise InputError(
+                f"the columns {' and '.join(sorted(ends))} must be the first two, because edges "
+                "are read from there; move them to the front"
+            )
 
 
 def join(blocks: list[NDArray[np.int32]]) -> NDArray[np.int32]:
@@ -42,7 +52,10 @@ def join(blocks: list[NDArray[np.int32]]) -> NDArray[np.int32]:
 
 
 class Numerals(Names):
-    """Names that are numbers from 0 up. Counting needs neither their text nor their objects."""
+    """Vertex names that are non-negative integers.
+
+    Their text and their Python objects are made only on demand, since counting needs neither.
+    """
 
     def __init__(self, numbers: NDArray[np.int32]) -> None:
         self._numbers, self._count = numbers, len(numbers)
@@ -50,8 +63,11 @@ class Numerals(Names):
     @classmethod
     def declared(cls, count: int, first: int = 1) -> "Numerals":
         """The names of the vertices that a header or a matrix's shape declares."""
-        if count > MOST_DECLARED:
-            raise InputError(f"{count:,} vertices are more than the limit of {MOST_DECLARED:,}")
+        if count > MAX_DECLARED_VERTICES:
+            raise InputError(
+                f"{count:,} vertices are declared, "
+                f"which is more than the limit of {MAX_DECLARED_VERTICES:,}"
+            )
         return cls(np.arange(first, first + count, dtype=np.int32))
 
     @cached_property
@@ -61,24 +77,29 @@ class Numerals(Names):
     @cached_property
     def string_table(self) -> StringTable:
         text, starts = np.empty(11 * len(self), np.uint8), np.zeros(len(self) + 1, np.int64)
-        _spell(self._numbers, text, starts)
+        _format_numbers(self._numbers, text, starts)
         return StringTable(text[: starts[-1]].tobytes(), starts)
 
 
 @entry()
-def _spell(numbers: Any, text: Any, starts: Any) -> None:
+def _format_numbers(numbers: Any, text: Any, starts: Any) -> None:
+    """Write each number to `text` in decimal, followed by a space, and fill in `starts`."""
     for index in range(len(numbers)):
         number, end = uint32(numbers[index]), starts[index] + 1
         for power in (10, 100, 1000, 10**4, 10**5, 10**6, 10**7, 10**8, 10**9):
             end += number >= power
         text[end], starts[index + 1] = ord(" "), end + 1
-        for place in range(end - 1, starts[index] - 1, -1):
+        for position in range(end - 1, starts[index] - 1, -1):
             tens = uint32(number // uint32(10))
-            text[uint64(place)], number = ord("0") + number - 10 * tens, tens
+            text[uint64(position)], number = ord("0") + number - 10 * tens, tens
 
 
 def renumber(ends: NDArray[np.int32], n_threads: int = 1) -> Numerals:
-    """Replace numbers below `SMALL` by their ranks, and each `~i` by the i-th id after those."""
+    """Replace the values in `ends` by consecutive ids, in place, and return the numbers found.
+
+    A number below `SMALL_NUMBER_LIMIT` is replaced by its rank among the numbers. A negative value
+    `~i` stands for the i-th of the other names, whose ids follow those of the numbers.
+    """
     flat = ends.reshape(-1)
 
     def mark(first: int, end: int) -> NDArray[np.int64]:
@@ -100,6 +121,7 @@ def renumber(ends: NDArray[np.int32], n_threads: int = 1) -> Numerals:
 
 @entry()
 def _mark(ends: Any, seen: Any) -> None:
+    """Set the bit of each number in the bitmap `seen`."""
     for number in ends:
         if number >= 0:
             seen[number >> 6] |= 1 << (number & 63)
@@ -107,7 +129,10 @@ def _mark(ends: Any, seen: Any) -> None:
 
 @entry()
 def _list_marked(seen: Any, before: Any, numbers: Any) -> int:
-    """Fill in the numbers, and how many of them lie before each word."""
+    """List the numbers in the bitmap, and return how many there are.
+
+    `before` gets, for each word of the bitmap, the count of numbers in the words before it.
+    """
     count = 0
     for word in range(len(seen)):
         before[word], bits = count, seen[word]
@@ -119,6 +144,7 @@ def _list_marked(seen: Any, before: Any, numbers: Any) -> int:
 
 @entry()
 def _rank(ends: Any, seen: Any, before: Any, count: int) -> None:
+    """Replace each value by its id, as `renumber` describes."""
     for index in range(len(ends)):
         number = ends[index]
         if number >= 0:

@@ -1,4 +1,7 @@
-"""From the columns of a table to transactions. Files and frames share this."""
+"""Building transactions from the columns of a table, for both CSV files and data frames.
+
+An element is one occurrence of an item in a row.
+"""
 
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import compress
@@ -16,85 +19,102 @@ from fimine.runtime.parallel import count_parts, run_parallel
 
 Integers = NDArray[np.integer[Any]]
 
-_AHEAD, _SMALLEST_PART = 32, 1 << 18  # cells
+_PREFETCH_DISTANCE = 32  # in elements
+_SMALLEST_PART = 1 << 18  # the fewest elements that are worth a thread
 
 
 class Column(NamedTuple):
-    """Cell r holds `values[codes[r]]`, or nothing if that code is -1."""
+    """A dictionary-encoded column: row r holds `values[codes[r]]`, or nothing if the code is -1."""
 
     codes: Integers
     values: Sequence[Any]
 
     def renamed(self, names: Iterable[Hashable | None]) -> "Column":
-        """The column with each value's new name. Equal names merge, and None is nothing."""
+        """Return the column with each value replaced by the one at its index in `names`.
+
+        Equal names are merged into one value, and the name None makes a row empty.
+        """
         ids: dict[Hashable, int] = {}
         new = [-1 if name is None else ids.setdefault(name, len(ids)) for name in names]
         return Column(np.array([*new, -1], np.int32).take(self.codes), list(ids))
 
 
 def from_cells(rows: Integers, items: Column, n_rows: int, n_threads: int = 1) -> Transactions:
-    """Cell c puts its item into the transaction `rows[c]`. Cells may repeat, in any order.
+    """Group elements into transactions: the i-th of `items` belongs to transaction `rows[i]`.
 
-    This is a counting sort by row, in which each thread takes a share of the cells.
+    Elements may come in any order, and may be repeated. This is a counting sort by row, in which
+    each thread takes a share of the elements.
     """
     rows, codes = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(items.codes, np.int32)
     n_parts = count_parts(len(rows), max(_SMALLEST_PART, 2 * n_rows), n_threads)
     row_parts, code_parts = np.array_split(rows, n_parts), np.array_split(codes, n_parts)
-    places, offsets = np.zeros((n_parts, n_rows), np.int64), np.zeros(n_rows + 1, np.int64)
+    positions, offsets = np.zeros((n_parts, n_rows), np.int64), np.zeros(n_rows + 1, np.int64)
     ids = np.empty(len(rows), np.int32)
-    run_parallel(lambda part, _: _count(row_parts[part], code_parts[part], places[part]), n_parts)
-    _lay_out(places, offsets)
-    run_parallel(lambda p, _: _place(row_parts[p], code_parts[p], places[p], ids), n_parts)
+    run_parallel(
+        lambda part, _: _count_elements(row_parts[part], code_parts[part], positions[part]), n_parts
+    )
+    _assign_positions(positions, offsets)
+    run_parallel(lambda p, _: _distribute(row_parts[p], code_parts[p], positions[p], ids), n_parts)
     _drop_repeats(offsets, ids, np.full(len(items.values), -1, np.int32))
     return Transactions(offsets, ids[: offsets[-1]], items.values, trusted=True)
 
 
-@entry("the grouping of cells")
-def _count(rows: Any, codes: Any, counts: Any) -> None:
-    for cell in range(len(rows)):
-        counts[uint32(rows[cell])] += codes[cell] >= 0
+@entry("the code that groups items into transactions")
+def _count_elements(rows: Any, codes: Any, counts: Any) -> None:
+    """Count the elements of each row."""
+    for element in range(len(rows)):
+        counts[uint32(rows[element])] += codes[element] >= 0
 
 
 @entry()
-def _lay_out(places: Any, offsets: Any) -> None:
-    """Turn each part's count of a row's cells into the place of the first of them."""
+def _assign_positions(positions: Any, offsets: Any) -> None:
+    """Replace each part's count of a row's elements by the position of the first of them."""
     end = 0
-    for row in range(places.shape[1]):
-        for part in range(len(places)):
-            places[part, row], end = end, end + places[part, row]
+    for row in range(positions.shape[1]):
+        for part in range(len(positions)):
+            positions[part, row], end = end, end + positions[part, row]
         offsets[row + 1] = end
 
 
 @entry()
-def _place(rows: Any, codes: Any, places: Any, ids: Any) -> None:
-    next_places, cells = as_int64s(places.ctypes.data), as_int32s(ids.ctypes.data)
+def _distribute(rows: Any, codes: Any, positions: Any, ids: Any) -> None:
+    """Store each element's item in `ids`, at the next free position of its row."""
+    next_positions, sorted_ids = as_int64s(positions.ctypes.data), as_int32s(ids.ctypes.data)
     last = len(rows) - 1
-    for cell in range(len(rows)):
-        prefetch(next_places + rows[min(cell + 2 * _AHEAD, last)])
-        prefetch(cells + next_places[rows[min(cell + _AHEAD, last)]])
-        if codes[cell] >= 0:
-            place = next_places[rows[cell]]
-            cells[place], next_places[rows[cell]] = codes[cell], place + 1
+    for element in range(len(rows)):
+        prefetch(next_positions + rows[min(element + 2 * _PREFETCH_DISTANCE, last)])
+        prefetch(sorted_ids + next_positions[rows[min(element + _PREFETCH_DISTANCE, last)]])
+        if codes[element] >= 0:
+            position = next_positions[rows[element]]
+            sorted_ids[position], next_positions[rows[element]] = codes[element], position + 1
 
 
 @entry()
 def _drop_repeats(offsets: Any, ids: Any, last_rows: Any) -> None:
+    """Remove repeated items from each row, in place.
+
+    `last_rows` starts as -1 for each item, and holds the last row in which the item was seen.
+    """
     start = n_kept = 0
     for row in range(len(offsets) - 1):
-        for cell in range(start, offsets[row + 1]):
-            item = ids[uint64(n_kept)] = uint32(ids[uint64(cell)])
+        for element in range(start, offsets[row + 1]):
+            item = ids[uint64(n_kept)] = uint32(ids[uint64(element)])
             n_kept += last_rows[item] != row
             last_rows[item] = row
         start, offsets[row + 1] = offsets[row + 1], n_kept
 
 
 def from_long(ids: Sequence[Column], items: Column, n_threads: int = 1) -> tuple[Transactions, int]:
-    """The transactions, and the number of rows that were left out for an empty id or item."""
-    whole = items.codes >= 0
+    """Group the rows of a long table into transactions by their ids.
+
+    Return the transactions, and the number of rows that were left out because their id or their
+    item is empty.
+    """
+    is_complete = items.codes >= 0
     for column in ids:
-        whole &= column.codes >= 0
-    n_left_out = len(whole) - int(np.count_nonzero(whole))
-    kept = whole if n_left_out else slice(None)
+        is_complete &= column.codes >= 0
+    n_left_out = len(is_complete) - int(np.count_nonzero(is_complete))
+    kept = is_complete if n_left_out else slice(None)
     rows = ids[0].codes[kept]
     for column in ids[1:]:
         from pandas import factorize
@@ -104,7 +124,7 @@ def from_long(ids: Sequence[Column], items: Column, n_threads: int = 1) -> tuple
     data = from_cells(rows, Column(items.codes[kept], items.values), n_rows, n_threads)
     if not n_left_out:
         return data, 0
-    # An id or an item that only those rows had is no part of the data.
+    # Remove the ids and the items that occur only in the rows that were left out.
     used = data.supports > 0
     names = compress(data.names, used.tolist())
     offsets = np.append(0, data.offsets[1:][np.diff(data.offsets) > 0])
@@ -112,7 +132,7 @@ def from_long(ids: Sequence[Column], items: Column, n_threads: int = 1) -> tuple
 
 
 def from_columns(columns: Sequence[Column], n_rows: int) -> Transactions:
-    """Each row's cells as one transaction."""
+    """Make a transaction of the values in each row."""
     codes, values = np.empty((len(columns), n_rows), np.int32), list[Any]()
     for own_codes, column in zip(codes, columns, strict=True):
         own_codes[:] = np.where(column.codes < 0, -1, column.codes + len(values))
@@ -122,7 +142,7 @@ def from_columns(columns: Sequence[Column], n_rows: int) -> Transactions:
 
 
 def from_table(labels: Sequence[Hashable], columns: Sequence[Column], n_rows: int) -> Transactions:
-    """Each cell as the item `label=value`."""
+    """Make a transaction of each row, in which each value becomes the item `label=value`."""
     refuse_repeats(labels)
     named = [
         Column(column.codes, [f"{label}={value}" for value in column.values])
@@ -132,10 +152,11 @@ def from_table(labels: Sequence[Hashable], columns: Sequence[Column], n_rows: in
 
 
 def refuse_repeats(labels: Sequence[Hashable]) -> None:
+    """Raise an error if two columns have the same label."""
     seen = set[Hashable]()
     for label in labels:
         if label in seen:
-            raise InputError(f"two columns are called {label!r}; each needs a name of its own")
+            raise InputError(f"two columns are called {label!r}; rename one of them")
         seen.add(label)
 
 
@@ -143,19 +164,27 @@ _ABSENT = {"", "false", "f", "no", "n", "-", "?", "na", "nan", "n/a", "null", "n
 _PRESENT = {"true", "t", "yes", "y", "x"}
 
 
-def quantity(cell: Any) -> float:
-    """A one-hot cell as a number, of which only the sign counts; NaN if it is none."""
-    text = str(cell).strip().casefold()
+def quantity(value: Any) -> float:
+    """Convert a value of a one-hot table to a number, or to NaN if it is not one.
+
+    Only the sign of the result is meaningful.
+    """
+    text = str(value).strip().casefold()
     if text in _ABSENT or text in _PRESENT:
         return text in _PRESENT
     try:
-        # Whether a comma or a point marks decimals or thousands does not change the sign.
+        # A comma may mark decimals or thousands, but the sign is the same either way.
         return float(text.replace(",", ""))
     except ValueError:
         return np.nan
 
 
-def not_a_quantity(label: Hashable, cell: Any) -> str:
-    cause = "is negative" if quantity(cell) < 0 else "is not 0 or 1, true or false, or a quantity"
-    hint = "" if quantity(cell) < 0 else "; a column of ids is left out if it is named as such"
-    return f"the column {label!r} holds {cell!r}, which {cause}{hint}"
+def not_a_quantity(label: Hashable, value: Any) -> str:
+    """The message for a value that a one-hot table may not hold."""
+    start = f"the column {label!r} holds {value!r}"
+    if quantity(value) < 0:
+        return f"{start}, but a quantity cannot be negative; correct it, or remove the row"
+    return (
+        f"{start}, which is not 0 or 1, true or false, or a quantity; "
+        "if the column holds ids, name it as the id column to leave it out"
+    )

@@ -1,6 +1,7 @@
-"""A few columns of a very long CSV file. Shops' exports have millions of lines.
+"""Reading the id and item columns of a CSV file in the long layout.
 
-pandas splits the lines into cells of fixed width, so that no cell becomes a Python object.
+A shop's export can have millions of lines. pandas therefore splits the lines into byte strings of a
+fixed width, so that no field becomes a Python object.
 """
 
 import io
@@ -20,37 +21,37 @@ from fimine.native.bits import bit_length, shift_down
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Bytes, as_bytes, as_int64s
 from fimine.readers.tables.csv_file import CsvFile
-from fimine.readers.tables.headers import Header, too_many_cells
+from fimine.readers.tables.headers import Header, too_many_fields
 from fimine.readers.tables.layouts import Column
 from fimine.readers.tables.long_numerals import read_numerals
 from fimine.readers.text.tokens import BLANK, Vocabulary, find_or_add, prepare
 
-_Chunk = dict[int, NDArray[np.bytes_]]  # some rows of each wanted column, by its place
+_Chunk = dict[int, NDArray[np.bytes_]]  # some rows of each wanted column, by the column's index
 
-_CHUNK = 1 << 23  # bytes of cells at a time
-_CHUNKS_AHEAD = 8
-_WIDEST = 1 << 17
-_NUMERALS = 10**7
+_CHUNK_BYTES = 1 << 23  # the size of the fields that pandas returns at a time
+_CHUNKS_AHEAD = 8  # how far pandas may run ahead of the thread that encodes its chunks
+_MAX_FIELD_BYTES = 1 << 17
+_SMALL_NUMBER_LIMIT = 10**7  # Numbers below this are looked up by value, without hashing.
 _ZERO = ord("0")
 _EACH_BYTE = 0x0101010101010101
 
 
 class _TooNarrow(Exception):
-    """The column with this place has a cell that may have been cut short."""
+    """A field may have been truncated to the fixed width. The argument is its column's index."""
 
 
-class _Coder:
-    """Numbers the distinct cells of one column, a chunk at a time."""
+class _ColumnEncoder:
+    """Gives an id to each distinct field of one column, one chunk at a time."""
 
-    def __init__(self, place: int, size: int) -> None:
-        self.place, self.size = place, size
+    def __init__(self, position: int, size: int) -> None:
+        self.position, self.size = position, size
         self._vocabulary, self._parts = Vocabulary(), [np.empty(0, np.int32)]
-        self._by_value = np.zeros(_NUMERALS, np.int32)  # only the pages in use take memory
+        self._by_value = np.zeros(_SMALL_NUMBER_LIMIT, np.int32)  # Untouched pages take no memory.
 
-    def add(self, cells: NDArray[np.bytes_]) -> None:
-        self._parts.append(codes := np.empty(len(cells), np.int32))
-        if not _encode(self._vocabulary, self._by_value, cells.ctypes.data, self.size, codes):
-            raise _TooNarrow(self.place)
+    def add(self, fields: NDArray[np.bytes_]) -> None:
+        self._parts.append(codes := np.empty(len(fields), np.int32))
+        if not _encode(self._vocabulary, self._by_value, fields.ctypes.data, self.size, codes):
+            raise _TooNarrow(self.position)
 
     def column(self, is_id: bool) -> Column:
         codes = np.concatenate(self._parts)
@@ -59,39 +60,48 @@ class _Coder:
         string_table = self._vocabulary.names().string_table
         text, starts = string_table.tobytes(), string_table.starts.tolist()
         names = [text[start : end - 1].decode() for start, end in pairwise(starts)]
-        column, bare = Column(codes, names), [name.strip() or None for name in names]
-        return column if bare == names else column.renamed(bare)
+        column, stripped = Column(codes, names), [name.strip() or None for name in names]
+        return column if stripped == names else column.renamed(stripped)
 
 
 def read_columns(
-    sheet: CsvFile, header: Header, ids: list[int], item: int, n_threads: int
+    csv_file: CsvFile, header: Header, ids: list[int], item: int, n_threads: int
 ) -> list[Column]:
-    """The columns of ids, without their values, and then that of items; even empty rows count."""
-    if columns := read_numerals(sheet, header, ids, item, n_threads):
+    """Return the id columns, which have codes but no names, and then the item column.
+
+    Every row below the header has a code, even an empty row. The width of each column is estimated
+    from the first rows. If a later field is wider, the file is read again with a larger width.
+    """
+    if columns := read_numerals(csv_file, header, ids, item, n_threads):
         return columns
     sizes = {}
-    for place in [*ids, item]:
-        longest = max(len("".join(row.cells[place : place + 1]).encode()) for row in sheet.head)
-        sizes[place] = 8 * (2 + 3 * longest // 16)
+    for position in [*ids, item]:
+        longest = max(
+            len("".join(row.fields[position : position + 1]).encode()) for row in csv_file.head
+        )
+        sizes[position] = 8 * (2 + 3 * longest // 16)
     while True:
-        coders = [_Coder(*pair) for pair in sizes.items()]
+        encoders = [_ColumnEncoder(*pair) for pair in sizes.items()]
         try:
-            _feed(coders, _chunks(sheet, header, sizes), n_threads)
-            return [coder.column(is_id=coder.place != item) for coder in coders]
+            _encode_chunks(encoders, _chunks(csv_file, header, sizes), n_threads)
+            return [encoder.column(is_id=encoder.position != item) for encoder in encoders]
         except _TooNarrow as error:
             sizes[error.args[0]] *= 4
-            if sizes[error.args[0]] > 4 * _WIDEST:
-                raise _find_fault(sheet, header, "a cell is over 128 KB") from None
+            if sizes[error.args[0]] > 4 * _MAX_FIELD_BYTES:
+                cause = "a field is longer than the limit of 128 KB; look for an unclosed quote"
+                raise _locate_error(csv_file, header, cause) from None
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
-            raise _find_fault(sheet, header, str(error)) from None
+            raise _locate_error(csv_file, header, str(error)) from None
 
 
-def _feed(coders: list[_Coder], chunks: Iterator[_Chunk], n_threads: int) -> None:
-    """With a second thread, one chunk is numbered while pandas splits the next."""
+def _encode_chunks(
+    encoders: list[_ColumnEncoder], chunks: Iterator[_Chunk], n_threads: int
+) -> None:
+    """Encode all chunks. With a second thread, one is encoded while pandas splits the next."""
 
     def add(chunk: _Chunk) -> None:
-        for coder in coders:
-            coder.add(chunk[coder.place])
+        for encoder in encoders:
+            encoder.add(chunk[encoder.position])
 
     with (
         warnings.catch_warnings(action="error", category=pd.errors.ParserWarning),
@@ -109,53 +119,60 @@ def _feed(coders: list[_Coder], chunks: Iterator[_Chunk], n_threads: int) -> Non
             task.result()
 
 
-def _chunks(sheet: CsvFile, header: Header, sizes: dict[int, int]) -> Iterator[_Chunk]:
+def _chunks(csv_file: CsvFile, header: Header, sizes: dict[int, int]) -> Iterator[_Chunk]:
+    """Yield the rows below the header. `sizes` has the width in bytes of each wanted column."""
     n_named, skipped = len(header.labels), header.first
-    # One spare column shows a line that is too long, as an unquoted comma makes it.
-    n_columns = max(n_named, *(len(row.cells) for row in sheet.head)) + 1
+    # One extra column reveals a line with too many fields, which an unquoted comma causes.
+    n_columns = max(n_named, *(len(row.fields) for row in csv_file.head)) + 1
     for chunk in pd.read_csv(
-        io.BytesIO(sheet.utf8),
-        sep=sheet.separator,
+        io.BytesIO(csv_file.utf8),
+        sep=csv_file.separator,
         header=None,
         names=range(n_columns),
-        dtype={place: f"S{sizes.get(place, 1)}" for place in range(n_columns)},
+        dtype={position: f"S{sizes.get(position, 1)}" for position in range(n_columns)},
         index_col=False,
         na_filter=False,
         skipinitialspace=True,
         skip_blank_lines=False,
         low_memory=False,
-        chunksize=max(16, _CHUNK // (16 * n_columns + sum(sizes.values()))),
+        chunksize=max(16, _CHUNK_BYTES // (16 * n_columns + sum(sizes.values()))),
     ):
         rows, skipped = slice(skipped, None), max(0, skipped - len(chunk))
-        for place in range(n_named, n_columns):
-            if np.asarray(chunk[place], "S1")[rows].view(np.uint8).max(initial=0) > BLANK:
-                raise _find_fault(sheet, header, "a line has too many cells")
-        yield {at: np.ascontiguousarray(chunk[at], f"S{size}")[rows] for at, size in sizes.items()}
+        for position in range(n_named, n_columns):
+            if np.asarray(chunk[position], "S1")[rows].view(np.uint8).max(initial=0) > BLANK:
+                raise _locate_error(csv_file, header, "a line has more fields than the header")
+        yield {
+            position: np.ascontiguousarray(chunk[position], f"S{size}")[rows]
+            for position, size in sizes.items()
+        }
 
 
-def _find_fault(sheet: CsvFile, header: Header, otherwise: str) -> InputError:
-    """pandas counts rows, and users need the line."""
-    for line, cells in islice(sheet.rows(), header.first, None):
-        if "".join(cells[len(header.labels) :]).strip():
-            return too_many_cells(line, header)
-    return InputError(otherwise.strip())
+def _locate_error(csv_file: CsvFile, header: Header, fallback: str) -> InputError:
+    """Find the line that pandas could not read, and return an error that names it.
+
+    pandas counts rows, but users need the line. If no line is found, the message is `fallback`.
+    """
+    for line, fields in islice(csv_file.rows(), header.first, None):
+        if "".join(fields[len(header.labels) :]).strip():
+            return too_many_fields(line, header)
+    return InputError(fallback.strip())
 
 
 @inlined
-def _trimmed(cell: Bytes, size: int) -> tuple[Bytes, int]:
-    """A cell that is padded with NULs, without them and without the blanks around it."""
-    while size and as_int64s(cell + (size - 8))[0] == 0:
+def _trimmed(field: Bytes, size: int) -> tuple[Bytes, int]:
+    """Return the start and the length of a field without its NUL padding and outer whitespace."""
+    while size and as_int64s(field + (size - 8))[0] == 0:
         size -= 8
-    while size and cell[size - 1] <= BLANK:
+    while size and field[size - 1] <= BLANK:
         size -= 1
-    while size and cell[0] <= BLANK:
-        cell, size = cell + 1, size - 1
-    return cell, size
+    while size and field[0] <= BLANK:
+        field, size = field + 1, size - 1
+    return field, size
 
 
 @inlined
-def _value(word: int) -> int:
-    """The number that up to 7 bytes spell without a leading zero, or else 0."""
+def _small_number(word: int) -> int:
+    """Return the number that a word holds as up to 7 digits with no leading zero, or else 0."""
     n_bits = (bit_length(word) + 7) & 56
     digits = (word ^ (_ZERO * _EACH_BYTE)) << (-n_bits & 63)
     if word & 255 == _ZERO or shift_down(word, 56):
@@ -167,22 +184,23 @@ def _value(word: int) -> int:
     return (quads * 10000 + (quads >> 32)) & 0xFFFFFFFF
 
 
-@entry("the reader of long tables")
-def _encode(vocabulary: Vocabulary, by_value: Any, cells: int, size: int, codes: Any) -> bool:
-    """Give each cell its id, or -1 if it is empty. False if a cell reaches its last word.
+@entry("the reader of CSV files in the long layout")
+def _encode(vocabulary: Vocabulary, by_value: Any, fields: int, size: int, codes: Any) -> bool:
+    """Store each field's id in `codes`, or -1 if the field is empty.
 
-    `by_value` remembers 1 + the id of each small number, and is far denser than the hash table.
+    Return False if a field reaches into its last 8 bytes, since it may have been truncated.
+    `by_value` caches 1 + the id of each small number, and is far denser than the hash table.
     """
     prepare(vocabulary)
     for row in range(len(codes)):
-        cell = as_bytes(cells + row * size)
-        if as_int64s(cell + (size - 8))[0]:
+        field = as_bytes(fields + row * size)
+        if as_int64s(field + (size - 8))[0]:
             return False
-        value = _value(as_int64s(cell)[0])
+        value = _small_number(as_int64s(field)[0])
         if by_value[value]:
             codes[row] = by_value[value] - 1
             continue
-        name, length = _trimmed(cell, size)
+        name, length = _trimmed(field, size)
         codes[row] = find_or_add(vocabulary, name, length)[0] if length else -1
         if value:
             by_value[value] = codes[row] + 1

@@ -1,1 +1,1 @@
-"""What all readers of text share, and the reader of FIMI files."""
+"""The code that all readers of text files share, and the reader of FIMI files."""

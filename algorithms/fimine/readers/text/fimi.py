@@ -1,16 +1,23 @@
-"""FIMI files: one transaction a line, its items between blanks or tabs."""
+"""FIMI files, which have one transaction on each line, with spaces or tabs between its items."""
 
 import logging
-from collections.abc import Iterator
+import re
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.data.transactions import Transactions, ranges
+from fimine.data.transactions import Transactions
 from fimine.readers.text.lines import read_lines
-from fimine.readers.text.streams import PIECE, Source, open_bytes
+from fimine.readers.text.streams import Source, open_bytes
 
 logger = logging.getLogger("fimine")
+
+# Up to ten lines of words or blocks of comments, and then at least three lines of numbers.
+_WORDS_ABOVE_NUMBERS = re.compile(
+    rb"""(?: (?: [#%@][^\r\n]*+\s++ )++  |  [\d \t]*+[^\d\s][^\r\n]*+\s++ ){1,10}+
+    (?: \d[\d \t]*+(?:[\r\n]\s*+|\Z) ){3,}+""",
+    re.VERBOSE,
+)
 
 
 def read_fimi(path: Source, keep_blank_lines: bool = False, n_threads: int = 1) -> Transactions:
@@ -23,24 +30,15 @@ def read_fimi(path: Source, keep_blank_lines: bool = False, n_threads: int = 1) 
 
 
 def skip_blank_lines(offsets: NDArray[np.int64], path: object) -> NDArray[np.int64]:
+    """Return the row offsets without the empty rows, and log a notice if there were any."""
     blank = np.flatnonzero(offsets[1:] == offsets[:-1])
     if not len(blank):
         return offsets
-    lines = "blank line" if len(blank) == 1 else "blank lines, the first"
+    lines = "blank line" if len(blank) == 1 else "blank lines, of which the first is"
     logger.warning("%s: skipped %d %s at line %d", path, len(blank), lines, blank[0] + 1)
     return np.delete(offsets, blank + 1)
 
 
-def format_rows(data: Transactions) -> Iterator[NDArray[np.uint8]]:
-    """The text of a FIMI file for `data`, in pieces."""
-    string_table = data.names.string_table
-    # The end of a line is spelt as one more item.
-    letters = np.append(string_table.text[: string_table.starts[-1]], np.uint8(ord("\n")))
-    starts = np.append(string_table.starts, len(letters))
-    step = max(1, PIECE * data.n_rows // max(1, len(data.items)))
-    for first in range(0, data.n_rows, step):
-        offsets = data.offsets[first : first + step + 1]
-        words = np.insert(
-            data.items[offsets[0] : offsets[-1]], offsets[1:] - offsets[0], data.n_items
-        )
-        yield letters[ranges(starts[words], starts[words + 1])]
+def has_words_above_numbers(start: bytes) -> bool:
+    """Whether a file's `start` has a title or a comment above lines that are all numbers."""
+    return _WORDS_ABOVE_NUMBERS.fullmatch(start.lstrip()) is not None

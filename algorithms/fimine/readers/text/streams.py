@@ -1,4 +1,4 @@
-"""Opening a file, plain or compressed, and reading it as pieces of whole lines."""
+"""Opening a file, which may be compressed, and reading it in chunks that end at line ends."""
 
 import codecs
 import io
@@ -16,15 +16,15 @@ from numpy.typing import NDArray
 
 from fimine.errors import InputError
 
-PIECE = 1 << 17  # bytes read at a time; with its tokens, a piece stays in the cache
-PADDING = 128  # kernels read whole vectors
-LONGEST_LINE = 1 << 28
+CHUNK_SIZE = 1 << 17  # in bytes; a chunk and its tokens fit in the processor's cache
+PADDING = 128  # spare bytes after a chunk, because kernels load full vectors beyond its end
+MAX_LINE_BYTES = 1 << 28
 
 _COMPRESSIONS = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"BZh9\x17rE": "bz2", b"\xfd7zXZ": "lzma"}
 
 
-class Held(NamedTuple):
-    """The bytes of a stream, which cannot be read twice, in place of a path."""
+class InMemoryFile(NamedTuple):
+    """A stream's bytes, which stand in for a path because a stream cannot be read twice."""
 
     name: str
     data: bytes
@@ -33,12 +33,13 @@ class Held(NamedTuple):
         return self.name
 
 
-Source = str | os.PathLike[str] | Held
-Pieces = Iterable[tuple[NDArray[np.uint8], int]]
+Source = str | os.PathLike[str] | InMemoryFile
+# Each chunk is a buffer, and the number of bytes at its start that are complete lines.
+Chunks = Iterable[tuple[NDArray[np.uint8], int]]
 
 
 def _open(source: Source) -> Any:
-    if isinstance(source, Held):
+    if isinstance(source, InMemoryFile):
         return io.BufferedReader(io.BytesIO(source.data))
     if source == "-":
         if sys.stdin is None:
@@ -49,16 +50,17 @@ def _open(source: Source) -> Any:
 
 @contextmanager
 def open_bytes(path: Source) -> Iterator[IO[bytes]]:
-    """Open a file, or for "-" standard input, and unpack it if need be.
+    """Open a file, or standard input for "-", and decompress it if it is compressed.
 
-    A fault in reading it is an `InputError`.
+    A failure to read it is raised as an `InputError`. The file's name is put before the message of
+    any `InputError` that is raised while it is open.
     """
     from lzma import LZMAError
 
     try:
         with _open(path) as file:
             start = file.peek(8)
-            if start.startswith(b"BZh"):  # its fourth byte is the block size
+            if start.startswith(b"BZh"):  # The fourth byte is the block size, which varies.
                 start = b"BZh9" + start[4:]
             module = next(
                 (m for magic, m in _COMPRESSIONS.items() if start.startswith(magic)), None
@@ -72,24 +74,28 @@ def open_bytes(path: Source) -> Iterator[IO[bytes]]:
 
 
 def pieces(stream: Any, at_start: bool = True) -> Iterator[tuple[NDArray[np.uint8], int]]:
-    """A buffer and how many of its bytes are whole lines, again and again to the end.
+    """Read a stream to its end, and yield a buffer with the number of its bytes that are lines.
 
-    Lines end in LF, CRLF or CR, and the last one is given an end if it has none. A byte-order
-    mark `at_start` of a file is left out. The buffer has `PADDING` spare bytes, and is reused.
+    Lines end in LF, CRLF or CR, and the last line is given an LF if it has no end. If the stream is
+    `at_start` of its file, a byte-order mark is skipped. The buffer has `PADDING` spare bytes, and
+    is overwritten by the next chunk.
     """
-    buffer = bytearray(PIECE + PADDING)
+    buffer = bytearray(CHUNK_SIZE + PADDING)
     start = stream.read(len(codecs.BOM_UTF8) * at_start).removeprefix(codecs.BOM_UTF8)
     buffer[: len(start)], filled = start, len(start)
     while count := stream.readinto(memoryview(buffer)[filled:-PADDING]):
         filled += count
-        # A CR in the last byte may be half of a CRLF.
+        # A CR in the last byte does not end a chunk, since it may be the first half of a CRLF.
         end = buffer.rfind(b"\n", 0, filled) + 1 or buffer.rfind(b"\r", 0, filled - 1) + 1
         if end:
             yield np.frombuffer(buffer, np.uint8), end
             buffer[: filled - end], filled = buffer[end:filled], filled - end
         if filled == len(buffer) - PADDING:
-            if filled >= LONGEST_LINE:
-                raise InputError(f"a line is longer than the limit of {LONGEST_LINE >> 20} MB")
+            if filled >= MAX_LINE_BYTES:
+                raise InputError(
+                    f"a line is longer than the limit of {MAX_LINE_BYTES >> 20} MB; "
+                    "check that this is a text file with line breaks"
+                )
             buffer = buffer + bytes(filled)
     if filled:
         if buffer[filled - 1] != ord("\n"):

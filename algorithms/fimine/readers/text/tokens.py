@@ -1,6 +1,7 @@
-"""Cutting text into tokens, and giving each distinct token an id.
+"""Splitting text into tokens, and giving each distinct token an id.
 
-A token is a run of bytes above the blank. Text must have spare bytes behind it, as `pieces` has.
+A token is a run of bytes whose values are above that of the space. The kernels read beyond the end
+of the text, so it must be followed by spare bytes, as the chunks from `pieces` are.
 """
 
 import ctypes
@@ -30,15 +31,17 @@ from fimine.native.vectors import append, lanes32, load, to_bits, to_mask
 BLANK, _CR, _LF = b" \r\n"
 _EACH_BYTE = 0x0101010101010101
 _TOP_BITS = -0x7F7F7F7F7F7F7F80  # the top bit of each byte
-_FIRST_BITS, _CACHED_BITS = 14, 16  # of the table's size
+_INITIAL_BITS = 14  # The hash table starts with 2**14 slots.
+_CACHED_BITS = 16  # A table of fewer than 2**16 slots fits in the processor's cache.
 
 
 @kernel
 def find_marks(text: Bytes, length: int, marks: Int32s) -> int:
-    """List where each token starts and where each line ends, in order; -1 if there is a NUL.
+    """Store in `marks` the positions at which tokens start and lines end, in order.
 
-    The byte at a line's end is below the blank, which tells the two apart. `marks` needs room
-    for `length + 16`.
+    Return their number, or -1 if the text contains a NUL byte. A caller tells the two sorts of mark
+    apart by the byte there, which is below the space only at a line's end. `marks` needs room for
+    `length + 16` values.
     """
     count, after_gap, nuls = 0, 1, 0
     for start in range(0, length, 64):
@@ -49,18 +52,24 @@ def find_marks(text: Bytes, length: int, marks: Int32s) -> int:
         after_gap = shift_down(gaps, 63)
         nuls |= to_bits(block == 0) & inside
         for part in range(0, 64, 16):
-            places = lanes32() + (start + part)
-            count = append(marks, count, places, to_mask(found >> part, places))
+            positions = lanes32() + (start + part)
+            count = append(marks, count, positions, to_mask(found >> part, positions))
     return -1 if nuls else count
 
 
 def not_text() -> InputError:
-    return InputError("this is not UTF-8 text: it is binary, or was saved in another encoding")
+    """The error for a file that contains a NUL byte or invalid UTF-8."""
+    return InputError(
+        "this is not UTF-8 text; if it is text in another encoding, save it again as UTF-8"
+    )
 
 
 @inlined
 def _gaps_in(word: int) -> int:
-    """A word whose lowest set bit is the top bit of the first byte that is no part of a token."""
+    """Return a word whose lowest set bit is the top bit of the first byte outside a token.
+
+    It is 0 if all eight bytes of `word` belong to a token.
+    """
     return (word - (BLANK + 1) * _EACH_BYTE) & ~word & _TOP_BITS
 
 
@@ -73,30 +82,32 @@ def token_length(token: Bytes) -> int:
 
 
 class Vocabulary(Struct):
-    """The distinct tokens so far, with ids in order of arrival.
+    """A hash table of the distinct tokens seen so far, with ids in order of first appearance.
 
-    A slot of the hash table is a 64-bit key, and the two 32-bit words of an entry. The key
-    of a token below 8 bytes is those bytes; that of a longer one is a negative hash of them.
+    Collisions are resolved by linear probing. A slot has a 64-bit key and an entry of two 32-bit
+    words (see `look_up`). The key of a token shorter than 8 bytes is the token itself. The key of a
+    longer one is a negative hash of it, so its text must be compared too.
     """
 
     arena: Arena
     slots: Int64s
-    shift: int  # 64 less the bits of the table's size
+    shift: int  # The table has 2**(64 - shift) slots.
     size: int
-    room: int  # the size at which the table grows
-    text: Bytes  # each name and a blank
-    text_room: int
-    starts: Int64s
-    text_address: int  # both for Python
+    capacity: int  # the size at which the table grows
+    text: Bytes  # all names, each followed by a space
+    text_capacity: int
+    starts: Int64s  # where each name starts in `text`
+    # Python reads `text` and `starts` through these addresses.
+    text_address: int
     starts_address: int
 
     def __init__(self) -> None:
         super().__init__(arena=Arena())
 
     def adopt(self, other: "Vocabulary") -> NDArray[np.int32]:
-        """Add the tokens of another vocabulary, and return the id here of each."""
+        """Add the tokens of another vocabulary, and return the id that each has in this one."""
         ids = np.empty(other.size, np.int32)
-        _adopt(self, other, ids)
+        _merge(self, other, ids)
         return ids
 
     def names(self) -> Names:
@@ -123,7 +134,7 @@ def _next_slot(vocabulary: Vocabulary, slot: Int64s) -> Int64s:
 
 @kernel
 def _resize(vocabulary: Vocabulary, bits: int) -> None:
-    """Move to a table of 2**bits slots."""
+    """Move the entries to a new table of 2**bits slots."""
     old_slots, n_old = vocabulary.slots, 1 << (64 - vocabulary.shift) if vocabulary.size else 0
     vocabulary.slots, vocabulary.shift = alloc64(vocabulary.arena, 2 << bits), 64 - bits
     clear(vocabulary.slots, 2 << bits)
@@ -133,9 +144,10 @@ def _resize(vocabulary: Vocabulary, bits: int) -> None:
             while slot[0]:
                 slot = _next_slot(vocabulary, slot)
             slot[0], slot[1] = old_slots[old], old_slots[old + 1]
-    # Few collisions are worth much, but less than a table that stays in the cache.
-    vocabulary.room = 1 << (bits - 2 if bits < _CACHED_BITS else bits - 1)
-    starts = alloc64(vocabulary.arena, vocabulary.room + 1)
+    # A small table is filled to a quarter, which keeps collisions rare. A large one is filled to a
+    # half, because cache misses then cost more than collisions.
+    vocabulary.capacity = 1 << (bits - 2 if bits < _CACHED_BITS else bits - 1)
+    starts = alloc64(vocabulary.arena, vocabulary.capacity + 1)
     starts[0] = 0
     copy(starts + 1, vocabulary.starts + 1, vocabulary.size)
     vocabulary.starts, vocabulary.starts_address = starts, address_of(starts)
@@ -143,17 +155,17 @@ def _resize(vocabulary: Vocabulary, bits: int) -> None:
 
 @kernel
 def prepare(vocabulary: Vocabulary) -> None:
-    """Call this before the first `look_up`."""
+    """Allocate the table if there is none yet. Call this before the first `look_up`."""
     if vocabulary.shift == 0:
-        _resize(vocabulary, _FIRST_BITS)
+        _resize(vocabulary, _INITIAL_BITS)
 
 
 @kernel
 def _add_name(vocabulary: Vocabulary, token: Bytes, length: int) -> None:
     used = vocabulary.starts[vocabulary.size]
-    if used + length + 1 > vocabulary.text_room:
-        vocabulary.text_room = 2 * (used + length) + 4096
-        text = alloc_bytes(vocabulary.arena, vocabulary.text_room)
+    if used + length + 1 > vocabulary.text_capacity:
+        vocabulary.text_capacity = 2 * (used + length) + 4096
+        text = alloc_bytes(vocabulary.arena, vocabulary.text_capacity)
         copy(text, vocabulary.text, used)
         vocabulary.text, vocabulary.text_address = text, address_of(text)
     copy(vocabulary.text + used, token, length)
@@ -163,31 +175,32 @@ def _add_name(vocabulary: Vocabulary, token: Bytes, length: int) -> None:
 
 
 @kernel
-def _spells(vocabulary: Vocabulary, item: int, token: Bytes, length: int) -> bool:
+def _has_name(vocabulary: Vocabulary, item: int, token: Bytes, length: int) -> bool:
+    """Whether the name of `item` is equal to the token."""
     name = vocabulary.text + vocabulary.starts[item]
     if vocabulary.starts[item + 1] - vocabulary.starts[item] != length + 1:
         return False
     difference = 0
-    for done in range(0, length, 8):
-        word = as_int64s(name + done)[0] ^ as_int64s(token + done)[0]
-        difference |= word & low_bits(8 * (length - done))
+    for offset in range(0, length, 8):
+        word = as_int64s(name + offset)[0] ^ as_int64s(token + offset)[0]
+        difference |= word & low_bits(8 * (length - offset))
     return difference == 0
 
 
 @kernel
 def find_or_add(vocabulary: Vocabulary, token: Bytes, length: int) -> Int32s:
-    """As `look_up`, for a token of a given length, which may hold any byte but NUL."""
+    """Like `look_up`, but for a token of a given length, which may contain any byte but NUL."""
     key = as_int64s(token)[0] & low_bits(8 * length)
     if length >= 8:
-        for done in range(8, length, 8):
-            key = mix(key) ^ (as_int64s(token + done)[0] & low_bits(8 * (length - done)))
+        for offset in range(8, length, 8):
+            key = mix(key) ^ (as_int64s(token + offset)[0] & low_bits(8 * (length - offset)))
         key = mix(key) | (-1 << 63)
-    if vocabulary.size == vocabulary.room:
+    if vocabulary.size == vocabulary.capacity:
         _resize(vocabulary, 65 - vocabulary.shift)
     slot = _slot_for(vocabulary.slots, vocabulary.shift, key)
     while slot[0]:
         if slot[0] == key and (
-            key > 0 or _spells(vocabulary, as_int32s(slot + 1)[0], token, length)
+            key > 0 or _has_name(vocabulary, as_int32s(slot + 1)[0], token, length)
         ):
             return as_int32s(slot + 1)
         slot = _next_slot(vocabulary, slot)
@@ -198,9 +211,9 @@ def find_or_add(vocabulary: Vocabulary, token: Bytes, length: int) -> Int32s:
 
 @inlined
 def look_up(vocabulary: Vocabulary, token: Bytes) -> Int32s:
-    """The entry for a token, which is added if it is new.
+    """Return the entry of a token, and add the token first if it is new.
 
-    `entry[0]` is its id. `entry[1]` starts as 0 and is the caller's, to note anything in.
+    `entry[0]` is the token's id. `entry[1]` starts as 0, and the caller may store anything in it.
     """
     word = as_int64s(token)[0]
     gaps = _gaps_in(word)
@@ -212,7 +225,7 @@ def look_up(vocabulary: Vocabulary, token: Bytes) -> Int32s:
 
 
 @entry()
-def _adopt(vocabulary: Vocabulary, other: Vocabulary, ids: Any) -> None:
+def _merge(vocabulary: Vocabulary, other: Vocabulary, ids: Any) -> None:
     prepare(vocabulary)
     for item in range(other.size):
         start, end = other.starts[item], other.starts[item + 1]

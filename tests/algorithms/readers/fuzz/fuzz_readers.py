@@ -1,8 +1,8 @@
-"""Fuzz the readers with bounds checks on, and compare them with a plain reading.
+"""Fuzz the readers with bounds checks on, and compare them with the reference readers.
 
-    python tests/fuzz/fuzz_readers.py FOLDER CASES [FIRST_SEED]
+    python tests/algorithms/readers/fuzz/fuzz_readers.py FOLDER CASES [FIRST_SEED]
 
-FOLDER keeps the compiled code, and the file of the last case, which after a crash is its cause.
+FOLDER keeps the compiled code and the file of the last case. After a crash, that file caused it.
 """
 
 import faulthandler
@@ -18,15 +18,16 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-import made_files
-import plain_readers
+import random_files
+import reference_readers
 
-PATIENCE_S = 300  # for one case, which may have to compile
+TIMEOUT_S = 300  # for one case, which may have to compile the readers
 GRAPHS = {"edges": "edges", "csv_edges": "edges", "dimacs": "dimacs", "metis": "metis"}
 GRAPHS |= {"binary_dimacs": "dimacs-binary", "matrix_market": "mtx"}
 TABLES = {"baskets": "basket", "long": "long"}
 FORMATS = ["fimi", "answers", *GRAPHS, *TABLES]
-# Damage after which a reader has to choose a dialect or an encoding, as the plain one cannot.
+# Damage that makes a reader choose a dialect or an encoding. The reference readers cannot do that,
+# so such files are not compared.
 OTHER_DIALECT = {
     "edges": rb'[\t,;"]|\A(?!1 +1\s)',
     "csv_edges": rb"",
@@ -36,7 +37,7 @@ OTHER_DIALECT = {
 
 
 def read(form, path, rng):
-    """Read a file with the real reader, into what the plain one gives."""
+    """Read a file with the real reader, and return the data in the reference reader's form."""
     import fimine
     from fimine.readers.text.fimi import read_fimi
     from fimine.readers.text.streams import open_bytes
@@ -60,10 +61,10 @@ def read(form, path, rng):
     return sorted(sorted(str(data.names[item]) for item in row) for row in rows)
 
 
-def read_plainly(form, data):
+def read_with_reference(form, data):
     from fimine.sinks.answers import digest_of
 
-    found = getattr(plain_readers, form)(data)
+    found = getattr(reference_readers, form)(data)
     if form == "answers":
         tidy = b"".join(b" %s (%d)\n" % (b" ".join(items[::-1]), n) for items, n in found[::-1])
         return len(found), digest_of(io.BytesIO(tidy)).value
@@ -71,31 +72,31 @@ def read_plainly(form, data):
 
 
 def try_case(seed, path):
-    import fences
+    import guard_pages
 
     import fimine
-    from fimine.readers.text import streams as files
+    from fimine.readers.text import streams
 
     rng, form = random.Random(seed), FORMATS[seed % len(FORMATS)]
-    data, is_sound = getattr(made_files, form)(rng), rng.random() < 0.25
-    data = data if is_sound else made_files.damaged(rng, data)
+    data, is_valid = getattr(random_files, form)(rng), rng.random() < 0.25
+    data = data if is_valid else random_files.damaged(rng, data)
     path.write_bytes(gzip.compress(data) if rng.random() < 0.1 else data)
-    fences.numpy.at_end, files.PIECE = rng.random() < 0.7, rng.choice([64, 100, 1000])
-    fences.numpy.taken.clear()
+    guard_pages.numpy.at_end, streams.CHUNK_SIZE = rng.random() < 0.7, rng.choice([64, 100, 1000])
+    guard_pages.numpy.taken.clear()
     try:
         found = read(form, path, rng)
     except fimine.InputError:
-        assert not is_sound, "a sound file was refused"
+        assert not is_valid, "a valid file was refused"
         verdict = "refused"
     else:
         verdict = "read"
-        if is_sound or not re.search(OTHER_DIALECT.get(form, rb"(?!)"), data):
-            assert found == read_plainly(form, data), "misread"
+        if is_valid or not re.search(OTHER_DIALECT.get(form, rb"(?!)"), data):
+            assert found == read_with_reference(form, data), "misread"
             verdict = "compared"
 
-    # Any file may reach any reader, and be damaged in its packing too.
+    # Users may give any file to any reader, and its compressed form may be damaged too.
     if rng.random() < 0.1:
-        path.write_bytes(made_files.damaged(rng, gzip.compress(data, mtime=0)))
+        path.write_bytes(random_files.damaged(rng, gzip.compress(data, mtime=0)))
     with suppress(fimine.InputError):
         layout = rng.choice(["graph", "graph", None, None, "long", "onehot", "table"])
         fimine.read_graph(path) if layout == "graph" else fimine.read_transactions(
@@ -105,15 +106,15 @@ def try_case(seed, path):
 
 
 def set_up(folder):
-    fences_code = Path(__file__).with_name("fences.py").read_bytes()
-    os.environ["FIMINE_CACHE_DIR"] = str(folder / hashlib.sha256(fences_code).hexdigest()[:16])
+    guard_code = Path(__file__).with_name("guard_pages.py").read_bytes()
+    os.environ["FIMINE_CACHE_DIR"] = str(folder / hashlib.sha256(guard_code).hexdigest()[:16])
     os.environ["NUMBA_BOUNDSCHECK"] = "1"
-    import fences
+    import guard_pages
 
     from fimine.readers.graphs import pairs
 
-    fences.put_up()
-    pairs.MOST_DECLARED = 10_000  # Damage to a header must not make a case slow.
+    guard_pages.install()
+    pairs.MAX_DECLARED_VERTICES = 10_000  # Damage to a header must not make a case slow.
     logging.disable()
     faulthandler.enable()
 
@@ -123,7 +124,7 @@ def main(folder, n_cases, first_seed=0):
     set_up(folder)
     verdicts = Counter()
     for seed in range(first_seed, first_seed + n_cases):
-        faulthandler.dump_traceback_later(PATIENCE_S, exit=True)
+        faulthandler.dump_traceback_later(TIMEOUT_S, exit=True)
         try:
             verdicts[try_case(seed, folder / "case")] += 1
         except Exception as error:

@@ -1,4 +1,4 @@
-"""A short, seeded round of `fuzz_readers.py`. The fences need a process of their own."""
+"""A short, seeded run of `fuzz_readers.py`, in a subprocess because of the guard pages."""
 
 import re
 import signal
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses mprotect")
 
 @pytest.fixture
 def python(request):
-    """Run Python in this folder, with a place for the fenced code that lasts between runs."""
+    """Run Python in this folder, with a cache for the guarded code that lasts between runs."""
     folder = request.config.cache.mkdir("fuzz")
 
     def run(*words):
@@ -30,21 +30,21 @@ def test_no_file_crashes_a_reader_or_is_misread(python):
 
 
 @pytest.mark.parametrize(
-    "fault", ["files.PADDING = 8", "fences.SLACK = -8"], ids=["a buffer", "an arena"]
+    "bug", ["streams.PADDING = 8", "guard_pages.SLACK = -8"], ids=["a buffer", "an arena"]
 )
-def test_the_fences_catch_a_reader_that_overruns(python, fault):
+def test_the_guard_pages_catch_a_reader_that_overruns_its_memory(python, bug):
     script = f"""
 import io, resource, sys, pathlib, fuzz_readers
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 fuzz_readers.set_up(pathlib.Path(sys.argv[1]))
-import fences
-from fimine.readers.text import streams as files
+import guard_pages
+from fimine.readers.text import streams
 from fimine.readers.text import lines
-files.PIECE = 66
+streams.CHUNK_SIZE = 66
 lines.read_lines(io.BytesIO(b"1\\n" * 99))
-print("sound", flush=True)
-{fault}
+print("intact", flush=True)
+{bug}
 lines.read_lines(io.BytesIO(b"1\\n" * 99))
 """
     done = python("-c", script, "{folder}")
-    assert (done.stdout, done.returncode) == ("sound\n", -signal.SIGSEGV)
+    assert (done.stdout, done.returncode) == ("intact\n", -signal.SIGSEGV)

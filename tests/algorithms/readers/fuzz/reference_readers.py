@@ -1,6 +1,7 @@
-"""What each format means, in plain Python. A file with no meaning raises ValueError.
+"""A reference reader for each format, in plain Python. An invalid file raises ValueError.
 
-Transactions are a list of sets of names; a graph is its vertices and its set of edges.
+Transactions are returned as a list of sets of names, and a graph as its vertices and its set of
+edges.
 """
 
 import codecs
@@ -54,23 +55,23 @@ def edges(data):
     return _graph({end for pair in pairs for end in pair}, pairs)
 
 
-def _cells(data):
+def _fields(data):
     rows = csv.reader(io.StringIO(data.decode(), newline=""), skipinitialspace=True)
-    return [[cell.strip() for cell in row] for row in rows if "".join(row).strip()]
+    return [[field.strip() for field in row] for row in rows if "".join(row).strip()]
 
 
 def csv_edges(data):
-    pairs = [(one, other) for one, other, *_ in _cells(data)]
+    pairs = [(one, other) for one, other, *_ in _fields(data)]
     return _graph({end for pair in pairs for end in pair}, pairs)
 
 
 def baskets(data):
-    return [set(row) - {""} for row in _cells(data)]
+    return [set(row) - {""} for row in _fields(data)]
 
 
 def long(data):
     rows = {}
-    for key, item, *_ in (row + [""] for row in _cells(data)):  # noqa: RUF005
+    for key, item, *_ in (row + [""] for row in _fields(data)):  # noqa: RUF005
         if key and item:
             rows.setdefault(key, set()).add(item)
     return list(rows.values())
@@ -85,7 +86,7 @@ def dimacs(data):
 def binary_dimacs(data):
     length, rest = data.split(b"\n", 1)
     n_vertices = int(re.search(rb"(?<![^\r\n])\s*p\s+\w+\s+(\d+)", rest)[1])
-    # The reader's source of lines gives a last one its end.
+    # The real reader adds a line end to a file that has none, so this one does too.
     matrix, pairs = io.BytesIO(rest[int(length) :] + b"\n"), []
     for vertex in range(n_vertices):
         row = matrix.read(vertex // 8 + 1)
@@ -95,7 +96,7 @@ def binary_dimacs(data):
 
 def metis(data):
     lines = [line for line in lines_of(data) if not line or line[0][0] not in b"%#"]
-    start = next(place for place, line in enumerate(lines) if line)
+    start = next(index for index, line in enumerate(lines) if line)
     n_vertices, _, code, n_weights, *_ = *map(int, lines[start]), 0, 0
     has_size, has_weights, has_edge_weights = map(int, f"{code:03}")
     own = slice(has_size + has_weights * max(n_weights, 1), None, 1 + has_edge_weights)

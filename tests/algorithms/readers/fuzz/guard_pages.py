@@ -1,8 +1,8 @@
-"""Bounds checks for the readers' bare pointers, which numba's own checks do not see.
+"""Bounds checks for the readers' raw pointers, which numba's own checks do not cover.
 
-After `put_up`, each array that a reader makes and each piece that it takes from an arena lies
-against a page that may not be touched, so that one byte too far is a segmentation fault. This
-changes the compiled code, and so needs a process and a cache of its own.
+After `install`, every array that a reader makes and every block that it takes from an arena borders
+on a guard page, so that an access one byte too far is a segmentation fault. This changes the
+compiled code, and therefore needs a process and a cache of its own.
 """
 
 import ctypes
@@ -23,18 +23,21 @@ MODULES = [
     *(f"sinks.{name}" for name in ["answers", "digest"]),
 ]
 PAGE = mmap.PAGESIZE
-RUBBISH = 0xA5
+GARBAGE = 0xA5
 
 _protect = ctypes.CDLL(None).mprotect
 _protect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
 
 
-class FencedNumpy:
-    """Stands for numpy in the readers. An array can touch only one fence: see `at_end`."""
+class GuardedNumpy:
+    """Replaces numpy in the readers, and allocates each array between two guard pages.
+
+    An array can border on only one of the two. `at_end` says whether that is the one after it.
+    """
 
     def __init__(self):
         self.at_end = True
-        self.taken = []  # from arenas; the user of this class clears it
+        self.taken = []  # This keeps the arenas' blocks alive until the caller clears it.
 
     def __getattr__(self, name):
         return getattr(np, name)
@@ -43,8 +46,8 @@ class FencedNumpy:
         size = int(np.prod(shape)) * np.dtype(dtype).itemsize
         room = -(-size // PAGE) * PAGE
         pages = np.frombuffer(mmap.mmap(-1, room + 2 * PAGE, mmap.MAP_PRIVATE), np.uint8)
-        for fence in (0, PAGE + room):
-            assert _protect(pages.ctypes.data + fence, PAGE, 0) == 0
+        for guard in (0, PAGE + room):
+            assert _protect(pages.ctypes.data + guard, PAGE, 0) == 0
         return np.ndarray(shape, dtype, pages, PAGE + (room - size if self.at_end else 0))
 
     def full(self, shape, value, dtype):
@@ -54,7 +57,7 @@ class FencedNumpy:
 
     def empty(self, shape, dtype):
         array = self.zeros(shape, dtype)
-        array.reshape(-1).view(np.uint8)[:] = RUBBISH
+        array.reshape(-1).view(np.uint8)[:] = GARBAGE
         return array
 
     def frombuffer(self, *arguments):
@@ -65,7 +68,7 @@ class FencedNumpy:
         return self.full(array.shape, array, array.dtype)
 
 
-numpy = FencedNumpy()
+numpy = GuardedNumpy()
 
 
 @ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
@@ -76,7 +79,7 @@ def _take(size):
 
 @primitive(lambda size: size)
 def _call_take(builder, size):
-    return call_llvm(builder, "take_fenced", I64, size)
+    return call_llvm(builder, "take_guarded", I64, size)
 
 
 @inlined
@@ -89,14 +92,13 @@ def _take64(arena, count):
     return as_int64s(_call_take(8 * count))
 
 
-def put_up():
-    """Fence the readers in, and make their buffers so small that short files fill them."""
+def install():
+    """Give the readers guard pages, and buffers so small that short files fill them."""
     from fimine.readers.tables import long
-    from fimine.readers.text import splitting as sharing
-    from fimine.readers.text import tokens
+    from fimine.readers.text import splitting, tokens
 
-    llvmlite.binding.add_symbol("take_fenced", ctypes.cast(_take, ctypes.c_void_p).value)
-    tokens.alloc_bytes, tokens.alloc64, tokens._FIRST_BITS = _take_bytes, _take64, 3
-    sharing.PIECE, sharing._SMALLEST_PART, long._CHUNK = 0, 64, 0
+    llvmlite.binding.add_symbol("take_guarded", ctypes.cast(_take, ctypes.c_void_p).value)
+    tokens.alloc_bytes, tokens.alloc64, tokens._INITIAL_BITS = _take_bytes, _take64, 3
+    splitting.CHUNK_SIZE, splitting._MIN_PART_BYTES, long._CHUNK_BYTES = 0, 64, 0
     for name in MODULES:
         importlib.import_module(f"fimine.{name}").np = numpy

@@ -1,12 +1,12 @@
-"""Random files that are sound, and ways to damage them. `rng` is a `random.Random`."""
+"""Generators of valid random files, and a way to damage them. `rng` is a `random.Random`."""
 
 import csv
 import io
 
 import numpy as np
 
-LENGTHS = [1, 2, 7, 8, 9, 15, 16, 17, 63, 64, 65, 130]  # around words and vectors
-SPLINTERS = [
+LENGTHS = [1, 2, 7, 8, 9, 15, 16, 17, 63, 64, 65, 130]  # near the sizes of words and vectors
+INSERTIONS = [
     *(bytes([byte]) for byte in b'\0\x01\x0b\x1c\t\n\r "#%(),-.0019;aecp\x7f\x80\xff'),
     *(b"\r\n", b'""', b"\xef\xbb\xbf", b"#SUP:", b"2147483648", b"9" * 30, b"\n" * 70, b" " * 70),
 ]
@@ -26,7 +26,7 @@ def damaged(rng, data):
             case 3:
                 data[at : at + 1] = rng.randbytes(1)
             case _:
-                data[at : at + rng.randrange(2)] = rng.choice(SPLINTERS)
+                data[at : at + rng.randrange(2)] = rng.choice(INSERTIONS)
     return bytes(data)
 
 
@@ -37,7 +37,7 @@ def _names(rng, letters="abz_é"):
         return "w" + "".join(rng.choices(letters, k=rng.choice(LENGTHS) - 1)).rstrip()
 
     if rng.random() < 0.2:
-        return list("123456789")  # the most tokens that a buffer can get
+        return list("123456789")  # One-byte names put the most tokens into a buffer.
     return [name() for _ in range(rng.choice([1, 3, 40]))]
 
 
@@ -121,7 +121,7 @@ def metis(rng):
 
 
 def matrix_market(rng):
-    (n, pairs), kind = _graph(rng), rng.choice(["pattern", "real"])
-    values = [[]] if kind == "pattern" else [["1"], ["0"], ["-0.0e+00"], ["0.05"]]
-    banner = ["%%MatrixMarket matrix coordinate", kind, "symmetric"]
+    (n, pairs), value_type = _graph(rng), rng.choice(["pattern", "real"])
+    values = [[]] if value_type == "pattern" else [["1"], ["0"], ["-0.0e+00"], ["0.05"]]
+    banner = ["%%MatrixMarket matrix coordinate", value_type, "symmetric"]
     return _text(rng, [banner, [n, n, len(pairs)], *([*p, *rng.choice(values)] for p in pairs)])
