@@ -1,4 +1,4 @@
-"""The docs' files, commands and examples, run as they stand."""
+"""The files, commands and examples in the docs are run exactly as they are printed."""
 
 import doctest
 import json
@@ -20,8 +20,11 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def follow(page):
-    """Save each file, run each command and example, and compare the output that is shown."""
+def run_page(page):
+    """Save a page's files, run its commands and examples, and check the output that it shows.
+
+    Return the number of Python examples that were run.
+    """
     examples = ""
     for name, language, body in BLOCK.findall((DOCS / page).read_text(encoding="utf-8")):
         if name:
@@ -39,13 +42,17 @@ def follow(page):
     return attempted
 
 
-def test_the_library_page():
-    assert follow("library.md")
+def test_the_examples_of_the_library_page_give_the_output_shown():
+    assert run_page("library.md")
 
 
-def test_from_a_shops_csv_to_rules():
+def test_the_examples_of_the_cliques_page_give_the_output_shown():
+    assert run_page("cliques.md")
+
+
+def test_the_rules_tutorial_gives_the_output_shown():
     pytest.importorskip("mlxtend")
-    assert follow("tutorial-rules.md")
+    assert run_page("tutorial-rules.md")
     assert len(Path("itemsets.csv").read_text().splitlines()) == 10
 
 
@@ -53,14 +60,14 @@ def measurements(run):
     return [json.loads(line) for line in Path(run, "measurements.jsonl").read_text().splitlines()]
 
 
-def test_from_ones_own_miner_to_a_figure():
-    follow("tutorial-benchmark.md")
+def test_the_benchmark_tutorial_verifies_its_miner_and_draws_figures():
+    run_page("tutorial-benchmark.md")
     ours = [row for row in measurements("results/mine") if row["miner"] == "my eclat"]
     assert [(row["status"], row["verified"]) for row in ours] == [("ok", "digest")] * 9
     assert len(list(Path("paper/figures").glob("*.pdf"))) >= 2
 
 
-def test_a_config_reads_a_layout():
+def test_a_dataset_in_a_config_takes_the_reading_options():
     Path("x.csv").write_text("item,order\nwhole milk,1\nb,1\nwhole milk,2\n")
     config = "{datasets: [{path: x.csv, supports: [1], %s}], repeats: 1}"
     Path("c.yaml").write_text(config % "")
