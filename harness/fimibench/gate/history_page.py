@@ -13,8 +13,8 @@ from fimibench.gate.history import History, Timeline
 from fimibench.gate.judge import short_commit
 from fimibench.gate.output import UNITS, markdown_table
 from fimibench.report.figures import layout
+from fimibench.report.figures.layout import Chart, Panel
 from fimibench.report.figures.style import GREY, SIZES, Look, rc
-from fimibench.report.page import Chart, Panel
 from fimibench.wording import FAILURES, plural
 from fimine.files import open_output, write_all
 
