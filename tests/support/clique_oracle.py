@@ -1,4 +1,4 @@
-"""Cliques by their definitions, and graphs to try them on."""
+"""Cliques computed from their definitions, and graphs on which to compare miners."""
 
 import random
 from collections import Counter
@@ -12,7 +12,7 @@ MINERS_AND_TASKS = [(miner.name, task) for miner in list_miners("cliques") for t
 
 
 def brute_force(edges, task):
-    """Grow every clique, level by level. A loop declares a vertex."""
+    """Find every clique, one size at a time. A self-loop only declares its vertex."""
     neighbours = {vertex: set() for edge in edges for vertex in edge}
     for one, other in edges:
         if one != other:
@@ -36,6 +36,7 @@ def as_sets(found):
 
 
 def gnp(n, p, seed, first=0):
+    """The edges of a random graph G(n, p), with a self-loop to declare each vertex."""
     rng, vertices = random.Random(seed), range(first, first + n)
     edges = [pair for pair in combinations(vertices, 2) if rng.random() < p]
     return edges + [(vertex, vertex) for vertex in vertices]

@@ -1,4 +1,4 @@
-"""Itemsets from their definitions, and random databases to compare miners on."""
+"""Itemsets computed from their definitions, and random databases on which to compare miners."""
 
 import itertools
 import random
@@ -56,7 +56,7 @@ def as_dict(results):
 
 
 def random_rows(seed, n_rows, n_items):
-    """Noise of some density over a few planted patterns, with repeated rows and twin items."""
+    """Random noise over a few planted patterns, with repeated rows and items that copy others."""
     rng = random.Random(seed)
     items = range(n_items)
     density = min(0.9, rng.choice([1, 3, 8, 20]) / n_items)
@@ -69,9 +69,9 @@ def random_rows(seed, n_rows, n_items):
         row.update(item for item in rng.choice(patterns) if rng.random() < 0.9)
         rows.append(set(rng.choice(rows)) if rows and rng.random() < 0.15 else row)
     for item in rng.sample(items, min(n_items, rng.randint(0, 3))):
-        twin = rng.choice([None, *rng.sample(items, 1)])
+        original = rng.choice([None, *rng.sample(items, 1)])
         for row in rows:
-            (row.add if twin is None or twin in row else row.discard)(item)
+            (row.add if original is None or original in row else row.discard)(item)
     return [rng.sample(sorted(row), len(row)) for row in rows]
 
 

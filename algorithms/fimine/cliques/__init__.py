@@ -1,1 +1,1 @@
-"""The clique miners. Each module has `search(graph, task, pool)`."""
+"""Cliques and their miners. A miner is a function `search(graph, task, pool)`."""

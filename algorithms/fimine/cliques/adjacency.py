@@ -1,4 +1,4 @@
-"""Neighbourhoods N(v) for the textbook miners, whose sets of vertices are ascending lists."""
+"""The neighbourhoods N(v) for the baselines, whose sets of vertices are ascending lists."""
 
 import numpy as np
 
@@ -8,19 +8,21 @@ from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Int32s, Int64s
 from fimine.native.structs import Struct
 
+# A vertex gets a row of the matrix if that takes at most this many bits for each neighbour.
 _BITS_PER_NEIGHBOUR = 256
 
 
 class Adjacency(Struct):
-    """Lists of neighbours, and those rows of the adjacency matrix that are not much larger.
+    """The lists of neighbours, and those rows of the adjacency matrix that are not much larger.
 
-    So a dense graph has the whole matrix, and yet memory follows the number of edges.
+    A dense graph therefore has the complete matrix, while memory stays linear in the number of
+    edges.
     """
 
     n_vertices: int
     offsets: Int64s
     neighbours: Int32s
-    row_starts: Int64s  # by vertex: where its row is in `matrix`, or -1
+    row_starts: Int64s  # where each vertex's row starts in `matrix`, or -1 if it has none
     matrix: Int64s
 
     def __init__(self, graph: Graph) -> None:
@@ -66,8 +68,8 @@ def count_below(vertices: Int32s, size: int, bound: int) -> int:
 
 @inlined
 def _holds(vertices: Int32s, size: int, vertex: int) -> bool:
-    place = count_below(vertices, size, vertex)
-    return place < size and vertices[place] == vertex
+    position = count_below(vertices, size, vertex)
+    return position < size and vertices[position] == vertex
 
 
 @inlined
@@ -82,7 +84,8 @@ def adjacent(graph: Adjacency, one: int, other: int) -> bool:
 def intersect(graph: Adjacency, vertices: Int32s, size: int, vertex: int, common: Int32s) -> int:
     """Write `vertices` ∩ N(vertex) to `common`, which may be `vertices`, and return its size.
 
-    It takes O(δ(vertex)) steps and O(`size`) steps, each a binary search at most.
+    The number of steps is linear in the smaller of `size` and the degree of `vertex`. A step is at
+    most a binary search.
     """
     neighbours, degree = neighbours_of(graph, vertex)
     count = 0
@@ -96,9 +99,9 @@ def intersect(graph: Adjacency, vertices: Int32s, size: int, vertex: int, common
             common[count] = other = vertices[index]
             count += _holds(neighbours, degree, other)
     else:
-        passed = 0
+        n_skipped = 0
         for index in range(degree):
-            passed += count_below(vertices + passed, size - passed, neighbours[index])
-            if passed < size and vertices[passed] == neighbours[index]:
+            n_skipped += count_below(vertices + n_skipped, size - n_skipped, neighbours[index])
+            if n_skipped < size and vertices[n_skipped] == neighbours[index]:
                 common[count], count = neighbours[index], count + 1
     return count

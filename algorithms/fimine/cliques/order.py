@@ -1,7 +1,7 @@
-"""The degeneracy order: vertices as they leave when those of least degree are removed first.
+"""The degeneracy order, which repeatedly removes a vertex of the smallest remaining degree.
 
-No vertex has more *later* neighbours than the graph's degeneracy, which is small in real graphs
-even where some degrees are huge.
+No vertex has more *later* neighbours in this order than the graph's degeneracy. That is small in
+real graphs, even in those where some degrees are huge.
 """
 
 import numpy as np
@@ -12,24 +12,26 @@ from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Int32s, Int64s, copy, prefetch
 from fimine.native.structs import Struct
 
-_BATCH = 256  # vertices that leave together
-_AHEAD = 64  # their neighbours, for prefetching
+_BATCH_SIZE = 256  # the number of vertices that are removed together
+_PREFETCH_DISTANCE = 64  # in neighbours
 
 
 class _Peeling(Struct):
     offsets: Int64s
     neighbours: Int32s
-    degrees: Int32s  # among the vertices that have not left; in the end, the ranks
+    degrees: Int32s  # each degree among the remaining vertices; at the end, each rank
     queue: Int32s  # the order so far
     waiting: Int32s  # the vertices that were not queued when the current core began
     touched: Int32s  # the neighbours of a batch
 
 
 def degeneracy_ranks(graph: Graph) -> NDArray[np.int32]:
-    """Each vertex's place in the order, in linear time."""
+    """Each vertex's position in the degeneracy order, computed in linear time."""
     ranks = np.empty(graph.n_vertices, np.int32)
     queue, waiting = np.empty((2, graph.n_vertices + 1), np.int32)
-    touched = np.empty(min(len(graph.neighbours), _BATCH * graph.max_degree) + _AHEAD, np.int32)
+    touched = np.empty(
+        min(len(graph.neighbours), _BATCH_SIZE * graph.max_degree) + _PREFETCH_DISTANCE, np.int32
+    )
     lists = {"offsets": graph.offsets, "neighbours": graph.neighbours}
     state = _Peeling(**lists, degrees=ranks, queue=queue, waiting=waiting, touched=touched)
     _peel(state, graph.n_vertices)
@@ -50,22 +52,25 @@ def _peel(state: _Peeling, n_vertices: int) -> None:
             tail += degrees[vertex] == core
             kept += degrees[vertex] > core
         while head < tail:
-            size = min(tail - head, _BATCH)
+            size = min(tail - head, _BATCH_SIZE)
             for index in range(_list_neighbours(state, queue + head, size)):
-                prefetch(degrees + touched[index + _AHEAD])
+                prefetch(degrees + touched[index + _PREFETCH_DISTANCE])
                 queue[tail] = vertex = touched[index]
                 degrees[vertex] = degree = degrees[vertex] - 1
                 tail += degree == core
             head += size
         n_waiting, core = kept, core + 1
     for rank in range(n_vertices):
-        prefetch(degrees + queue[min(rank + _AHEAD, n_vertices - 1)])
+        prefetch(degrees + queue[min(rank + _PREFETCH_DISTANCE, n_vertices - 1)])
         degrees[queue[rank]] = rank
 
 
 @inlined
 def _list_neighbours(state: _Peeling, batch: Int32s, size: int) -> int:
-    """Fill `touched`. Each step is a loop of its own, so that its cache misses overlap."""
+    """Write the neighbours of a batch to `state.touched`, and return their number.
+
+    Each step is a loop of its own, so that its cache misses overlap.
+    """
     offsets, neighbours, count = state.offsets, state.neighbours, 0
     for index in range(size):
         prefetch(offsets + batch[index])

@@ -1,1 +1,5 @@
-"""What the kernels are written with: compile options, the cache, pointers, bits and vectors."""
+"""What the compiled functions, or kernels, are written with.
+
+It has the decorators that compile them, the cache of compiled code, and the types and operations
+that they use: pointers, structs, memory, bits and vectors.
+"""

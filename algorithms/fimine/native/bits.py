@@ -1,4 +1,7 @@
-"""Words as sets. A word is a signed 64-bit integer, so shift it right with `shift_down`."""
+"""Operations on the bits of a word, for using it as a set or as a hash.
+
+A word is a signed 64-bit integer, so `>>` copies its sign bit. Use `shift_down` to shift in zeros.
+"""
 
 from typing import Any
 
@@ -10,9 +13,13 @@ from fimine.native.pointers import I64
 
 
 def llvm_suffix(value: Any) -> str:
-    """How an LLVM intrinsic's name spells the type of `value`: i64, v8i64."""
-    kind = value.type
-    return f"v{kind.count}{kind.element}" if isinstance(kind, ir.VectorType) else str(kind)
+    """The type of `value` as it is written in the name of an LLVM intrinsic, such as v8i64."""
+    llvm_type = value.type
+    return (
+        f"v{llvm_type.count}{llvm_type.element}"
+        if isinstance(llvm_type, ir.VectorType)
+        else str(llvm_type)
+    )
 
 
 @primitive(lambda word: word)
@@ -41,7 +48,7 @@ def shift_down(builder: Any, word: Any, count: Any) -> Any:
 
 @primitive(lambda condition, if_true, if_false: if_true)
 def choose(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    """One of two values, without a branch: for a condition that cannot be predicted."""
+    """Select one of two values without a branch, for a condition that cannot be predicted."""
     choice = builder.select(condition, if_true, if_false)
     choice.set_metadata("unpredictable", builder.module.add_metadata([]))
     return choice
@@ -49,13 +56,13 @@ def choose(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
 
 @inlined
 def low_bits(count: int) -> int:
-    """A word with its lowest `count` bits set: none below 0, all from 64 up."""
+    """A word with its lowest `count` bits set. A count below 0 sets none, and above 64 all."""
     return choose(count >= 64, -1, (1 << (choose(count < 0, 0, count) & 63)) - 1)
 
 
 @inlined
 def fibonacci_hash(word: int) -> int:
-    """A quick hash for tables, whose high bits are the good ones (Fibonacci hashing)."""
+    """A quick hash for tables. Take the index from its high bits, which are mixed best."""
     return word * -0x61C8864680B583EB
 
 

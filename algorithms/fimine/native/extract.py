@@ -1,4 +1,4 @@
-"""Packing chosen bits of a word together."""
+"""Extracting the bits of a word that a mask selects, as the x86 instruction PEXT does."""
 
 from functools import cache
 from typing import Any
@@ -13,18 +13,19 @@ from fimine.native.vectors import has_feature
 
 @cache
 def _has_fast_instruction() -> bool:
-    """AMD's processors before Zen 3 have PEXT only in slow microcode."""
+    """Whether PEXT is fast here. AMD's processors before Zen 3 run it in slow microcode."""
     name = cpu_target.target_context.codegen().magic_tuple()[1]
     return has_feature("bmi2") and name not in ("bdver4", "znver1", "znver2")
 
 
 @primitive(types.int64)
 def extract_bits(builder: Any, word: Any, mask: Any) -> Any:
-    """The bits of `word` that `mask` has, moved down side by side in their order."""
+    """The bits of `word` that `mask` selects, moved next to each other at the low end."""
     if _has_fast_instruction():
         return call_llvm(builder, "llvm.x86.bmi.pext.64", I64, word, mask)
-    # A bit moves down by the number of gaps below it, one binary digit of that at a time
-    # (Warren, Hacker's Delight, 7-4). LLVM takes what depends on `mask` alone out of loops.
+    # Each bit has to move down by the number of gaps in the mask below it. One round handles one
+    # binary digit of that distance (Warren, Hacker's Delight, 7-4). LLVM moves the steps that
+    # depend only on `mask` out of the caller's loops.
     word, gaps = builder.and_(word, mask), builder.shl(builder.not_(mask), I64(1))
     distances = [I64(1 << digit) for digit in range(6)]
     for distance in distances:

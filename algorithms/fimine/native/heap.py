@@ -1,7 +1,7 @@
-"""Memory for what grows while a search goes on, and so cannot lie in an `Arena`.
+"""Memory for arrays that grow during a search, and so cannot be in an `Arena`.
 
-A heap has a fixed number of blocks. Each keeps its contents when it grows, but may move. All
-of them are freed with the `Heap` object.
+A heap has a fixed number of blocks. A block keeps its contents when it grows, but it may move. All
+blocks are freed together with the `Heap` object.
 """
 
 import weakref
@@ -42,7 +42,7 @@ def _grow(heap: Heap, block: int, size: int) -> None:
 
 @inlined
 def reserve32(heap: Heap, block: int, count: int) -> Int32s:
-    """Make a block hold at least `count` elements, and return where it now is."""
+    """Make a block hold at least `count` 32-bit integers, and return its current address."""
     if 4 * count > heap.sizes[block]:
         _grow(heap, block, max(4 * count, 2 * heap.sizes[block]))
     return as_int32s(heap.starts[block])

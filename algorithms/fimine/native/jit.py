@@ -1,8 +1,8 @@
 """How Python becomes machine code: `entry` and `kernel` for functions, `primitive` for LLVM.
 
-Compiled code runs without numba's reference counting. It cannot make arrays; it works on
-those that it is given, or takes memory from an `Arena`. In return calls are cheap, and an
-exception unwinds a search without a leak.
+Compiled code runs without numba's reference counting, so it cannot create arrays. It works on the
+arrays that it is given, or allocates memory from an `Arena`. In return, calls are cheap, and an
+exception can unwind a search without leaking memory.
 """
 
 from collections.abc import Callable
@@ -24,9 +24,9 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 class _LinkOnly(codegen.JITCodeLibrary):
-    """Code that only ever runs linked into an entry, and is optimised there.
+    """A library whose code runs only after it is linked into an entry, and is optimised there.
 
-    Left to itself, numba optimises and assembles a kernel again at each level of its callers.
+    By default, numba optimises and assembles a kernel again at each level of its callers.
     """
 
     def _optimize_functions(self, module: Any) -> None:
@@ -40,9 +40,12 @@ class _LinkOnly(codegen.JITCodeLibrary):
 
 
 class _KernelCompiler(compiler.Compiler):
+    """numba's compiler, changed to put its output into a `_LinkOnly` library."""
+
     def define_pipelines(self) -> Any:
         generator = copy(self.state.targetctx.codegen())
-        generator.set_env = lambda name, environment: None  # no machine code to give it to
+        # A kernel has no machine code of its own in which to store numba's environment.
+        generator.set_env = lambda name, environment: None
         self.state.library = _LinkOnly(generator, self.state.func_id.func_qualname)
         return super().define_pipelines()
 
@@ -52,7 +55,8 @@ def _compile_for_linking(function: F, inline: bool) -> F:
         pipeline_class=_KernelCompiler, no_cpython_wrapper=True, forceinline=inline, **_OPTIONS
     )
     compiled = decorate(function)
-    # One compilation serves all callers, where numba would make one for each constant argument.
+    # numba would compile a copy for each constant argument. Without the literal types, one
+    # compilation serves all callers.
     typed_call = compiled.get_call_template
     compiled.get_call_template = lambda args, keywords: typed_call(
         tuple(map(unliteral, args)), keywords
@@ -66,14 +70,15 @@ def kernel(function: F) -> F:
 
 
 def inlined(function: F) -> F:
-    """A kernel that is always inlined, and so specialised for its constant arguments."""
+    """Compile a kernel that is always inlined, and so is specialised for constant arguments."""
     return _compile_for_linking(function, inline=True)
 
 
 def entry(notice: str | None = None, gil: bool = False) -> Callable[[F], F]:
     """Compile a function that Python calls, always with the same types, and cache it on disk.
 
-    It releases the GIL unless `gil` is set. `notice` names it to the user while it compiles.
+    The function releases the GIL, unless `gil` is true. If `notice` is given, the user is told
+    under that name that the function is being compiled.
     """
 
     def decorate(function: F) -> F:
@@ -85,10 +90,10 @@ def entry(notice: str | None = None, gil: bool = False) -> Callable[[F], F]:
 
 
 def define(key: Any, operands: tuple[Any, ...], result: Any, emit: Callable[..., Any]) -> None:
-    """Give the function or operator `key` a meaning in kernels, for these classes of types.
+    """Define the function or operator `key` in kernels, for arguments of the classes `operands`.
 
-    `emit(builder, *values)` writes the LLVM. Every integer reaches it as 64 bits, signed.
-    `result` is a numba type, or a function from the arguments' types to one.
+    `emit(builder, *values)` generates the LLVM code, and receives every integer as a signed 64-bit
+    value. `result` is a numba type, or a function that computes one from the arguments' types.
     """
 
     class Template(templates.AbstractTemplate):

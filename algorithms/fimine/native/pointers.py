@@ -1,8 +1,8 @@
-"""Bare pointers to integers: no bounds, no negative-index branch, no reference count.
+"""Raw pointers to integers, without bounds checks, negative indices or reference counts.
 
-`p[i]` reads as a 64-bit signed integer whatever the width, so kernels never mix integer types.
-`p + n` is the pointer `n` elements on, and `q - p` their distance.
-Write `Int32s`, `Int64s` or `Bytes` in annotations.
+`p[i]` is read as a signed 64-bit integer whatever the element's width, so kernels never mix integer
+types. As in C, `p + n` points `n` elements further, and `q - p` is the number of elements between
+two pointers. Write `Int32s`, `Int64s` or `Bytes` in annotations.
 """
 
 import operator
@@ -31,7 +31,7 @@ class _PointerModel(models.PrimitiveModel):
 
 
 class Pointer:
-    """What a pointer can do in a kernel. Python never holds one."""
+    """Describes to the type checker what a pointer can do in a kernel. It has no instances."""
 
     numba_type: PointerType
 
@@ -42,7 +42,7 @@ class Pointer:
         def __add__(self, count: int) -> Self: ...
         def __sub__(self, start: Self) -> int: ...
 
-        # As a struct's field, Python sets it to an array and reads that back.
+        # Python code sets a struct's pointer field to an array, and reads that array back.
         def __get__(self, struct: object, owner: object) -> Self: ...
         def __set__(self, struct: object, value: Self | NDArray[Any]) -> None: ...
         def __array__(self) -> NDArray[Any]: ...
@@ -61,11 +61,12 @@ class Int64s(Pointer):
 
 
 def widen(builder: Any, value: Any) -> Any:
-    """Bytes are unsigned; all else is signed."""
+    """Extend an integer to 64 bits. Bytes are unsigned, and all wider integers are signed."""
     return (builder.zext if value.type.width <= 8 else builder.sext)(value, I64)
 
 
 def narrow(builder: Any, value: Any, element: Any) -> Any:
+    """Convert an integer to the LLVM type `element`, dropping the high bits that do not fit."""
     return builder.trunc(widen(builder, value), element)
 
 
@@ -120,7 +121,7 @@ def as_int64s(builder: Any, address: Any) -> Any:
 
 @primitive(types.int64)
 def address_of(builder: Any, pointer: Any) -> Any:
-    """The address in a pointer or of a struct; 0 for a field that was never set."""
+    """The address of a pointer's target or of a struct. It is 0 for a field that was never set."""
     return builder.ptrtoint(pointer, I64)
 
 

@@ -1,4 +1,4 @@
-"""Records that Python fills and kernels pass around as one pointer.
+"""Structs: groups of fields that Python fills and that kernels pass around as one pointer.
 
     class Search(Struct):
         min_support: int
@@ -7,8 +7,9 @@
 
     search = Search(min_support=3, counts=np.zeros(n, np.int32))
 
-A field is an integer, a pointer or another struct, and starts as zero. From Python a pointer
-is set to a contiguous array, which the struct keeps alive and gives back when it is read.
+A field is an integer, a pointer or another struct. It takes one 64-bit word, and starts as zero.
+Python code sets a pointer field to a contiguous array. The struct keeps that array alive, and
+returns it when the field is read.
 """
 
 import inspect
@@ -20,10 +21,12 @@ from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
 from numba.core.typing import templates
 from numba.extending import NativeValue, models, register_model, unbox
 
+from fimine.native.alignment import CACHE_LINE
 from fimine.native.jit import primitive
 from fimine.native.pointers import I64, Pointer, as_int64s
 
-_FIELDS: dict[str, dict[str, tuple[int, Any]]] = {}  # struct -> field -> its slot and type
+# For each struct's name, this holds the slot and the type of each field.
+_FIELDS: dict[str, dict[str, tuple[int, Any]]] = {}
 
 
 class StructType(types.Type):
@@ -33,28 +36,32 @@ class StructType(types.Type):
 
 
 class Struct:
+    """The base class of structs. A subclass declares its fields as annotations."""
+
     _numba_type_: ClassVar[StructType]
     n_words: ClassVar[int]
 
     def __init_subclass__(cls) -> None:
         cls._numba_type_ = StructType(f"{cls.__module__}.{cls.__name__}")
         fields = _FIELDS[cls._numba_type_.name] = {}
-        for slot, (name, kind) in enumerate(inspect.get_annotations(cls).items()):
-            if kind in (int, bool):
+        for slot, (name, field_type) in enumerate(inspect.get_annotations(cls).items()):
+            if field_type in (int, bool):
                 fields[name] = slot, types.int64
-            elif kind == cls.__name__:
+            elif field_type == cls.__name__:
                 fields[name] = slot, cls._numba_type_
             else:
                 fields[name] = (
                     slot,
-                    kind.numba_type if issubclass(kind, Pointer) else kind._numba_type_,
+                    field_type.numba_type
+                    if issubclass(field_type, Pointer)
+                    else field_type._numba_type_,
                 )
             setattr(cls, name, _Field(slot, fields[name][1]))
         cls.n_words = len(fields)
 
     def __init__(self, **fields: Any) -> None:
-        # The spare words keep two threads' structs off one cache line.
-        self._words = np.zeros(self.n_words + 8, np.int64)
+        # The spare words keep the structs of two threads from sharing a cache line.
+        self._words = np.zeros(self.n_words + CACHE_LINE // 8, np.int64)
         self._address = self._words.ctypes.data
         self._targets: dict[int, Any] = {}
         for name, value in fields.items():
@@ -62,28 +69,28 @@ class Struct:
 
 
 class _Field:
-    """A field as Python sees it."""
+    """The descriptor through which Python code reads and writes a field."""
 
-    def __init__(self, slot: int, kind: Any) -> None:
-        self._slot, self._kind = slot, kind
+    def __init__(self, slot: int, field_type: Any) -> None:
+        self._slot, self._type = slot, field_type
 
     def __get__(self, struct: Struct | None, owner: type) -> Any:
         if struct is None:
             return self
-        if self._kind is types.int64:
+        if self._type is types.int64:
             return struct._words.item(self._slot)
         return struct._targets[self._slot]
 
     def __set__(self, struct: Struct, value: Any) -> None:
-        if self._kind is types.int64:
+        if self._type is types.int64:
             struct._words[self._slot] = value
             return
         if isinstance(value, Struct):
             address = value._address
-        elif value.flags.c_contiguous and 8 * value.itemsize == self._kind.bits:
+        elif value.flags.c_contiguous and 8 * value.itemsize == self._type.bits:
             address = value.ctypes.data
         else:
-            raise TypeError(f"a {self._kind} field needs a contiguous array, not {value!r}")
+            raise TypeError(f"a {self._type} field needs a contiguous array, not {value!r}")
         struct._words[self._slot], struct._targets[self._slot] = address, value
 
 
@@ -110,9 +117,9 @@ class _Attributes(templates.AttributeTemplate):
 
 
 def _locate(context: Any, builder: Any, struct: StructType, base: Any, name: str) -> Any:
-    slot, kind = struct.fields[name]
+    slot, field_type = struct.fields[name]
     field = builder.gep(base, [I64(slot)], inbounds=True)
-    return builder.bitcast(field, context.get_value_type(kind).as_pointer())
+    return builder.bitcast(field, context.get_value_type(field_type).as_pointer())
 
 
 @lower_getattr_generic(StructType)
@@ -127,7 +134,7 @@ def _set(context: Any, builder: Any, signature: Any, values: Any, name: str) -> 
     builder.store(value, _locate(context, builder, struct, base, name))
 
 
-@primitive(lambda address, model: model)
-def struct_at(builder: Any, address: Any, model: Any) -> Any:
-    """The struct of the same class as `model` that lies at an address or a pointer."""
+@primitive(lambda address, prototype: prototype)
+def struct_at(builder: Any, address: Any, prototype: Any) -> Any:
+    """View the memory at an address or a pointer as a struct of the same class as `prototype`."""
     return as_int64s(builder, address)

@@ -1,10 +1,12 @@
-"""Vectors of 64 bytes, in LLVM's portable types: one source for AVX-512, AVX2 and NEON.
+"""Vectors of 64 bytes, in LLVM's portable types, so that one source serves AVX-512, AVX2 and NEON.
 
-`load` gives 64, 16 or 8 lanes, as the pointer is `Bytes`, `Int32s` or `Int64s`. Arithmetic and
-bit operators work lane by lane, with a vector or an integer on the right; `>>` fills with zeros.
-A comparison (signed, but for bytes) gives a mask, which takes `&`, `|`, `^` and `~`.
+`load` returns 64 lanes from `Bytes`, 16 from `Int32s` and 8 from `Int64s`. Arithmetic and bit
+operators work lane by lane, and take a vector or an integer on the right. `>>` shifts in zeros. A
+comparison is unsigned for bytes and signed otherwise. It returns a mask, which supports `&`, `|`,
+`^` and `~`.
 
-Loads and stores always move a whole vector, so leave 64 spare bytes behind an array.
+A load or a store always moves a complete vector, so leave `VECTOR_BYTES` spare bytes after the end
+of an array.
 """
 
 import operator
@@ -21,6 +23,10 @@ from fimine.native.jit import call_llvm, define, primitive
 from fimine.native.pointers import I8, I32, I64, narrow, widen
 
 Vector = Any  # for annotations
+
+VECTOR_BYTES = 64
+LANES32 = VECTOR_BYTES // 4  # the lanes in a vector of 32-bit integers
+LANES64 = VECTOR_BYTES // 8  # the lanes in a vector of 64-bit integers
 
 
 class VectorType(types.Type):
@@ -40,24 +46,26 @@ def _constant(element: Any, values: Any) -> Any:
     return ir.Constant(ir.VectorType(element, len(lanes)), lanes)
 
 
-def _spread(builder: Any, value: Any, kind: Any) -> Any:
-    """`value` as a vector of type `kind`: itself, or an integer in every lane."""
-    if value.type == kind:
+def _broadcast(builder: Any, value: Any, vector_type: Any) -> Any:
+    """Repeat an integer in every lane. A value that is already a vector is returned as it is."""
+    if value.type == vector_type:
         return value
-    first = builder.insert_element(kind(None), narrow(builder, value, kind.element), I32(0))
-    return builder.shuffle_vector(first, first, _constant(I32, [0] * kind.count))
+    first = builder.insert_element(
+        vector_type(None), narrow(builder, value, vector_type.element), I32(0)
+    )
+    return builder.shuffle_vector(first, first, _constant(I32, [0] * vector_type.count))
 
 
 def _operate(instruction: str, builder: Any, left: Any, right: Any) -> Any:
-    return getattr(builder, instruction)(left, _spread(builder, right, left.type))
+    return getattr(builder, instruction)(left, _broadcast(builder, right, left.type))
 
 
 def _compare(relation: str, builder: Any, left: Any, right: Any) -> Any:
     compare = builder.icmp_unsigned if left.type.element == I8 else builder.icmp_signed
-    return compare(relation, left, _spread(builder, right, left.type))
+    return compare(relation, left, _broadcast(builder, right, left.type))
 
 
-def _same(vector: VectorType, *others: Any) -> VectorType:
+def _same_type(vector: VectorType, *others: Any) -> VectorType:
     return vector
 
 
@@ -72,31 +80,31 @@ def _define_operators() -> None:
     for right in (VectorType, types.Integer):
         for name, instruction in arithmetic.items():
             for key in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")):
-                define(key, (VectorType, right), _same, partial(_operate, instruction))
+                define(key, (VectorType, right), _same_type, partial(_operate, instruction))
         for name, relation in relations.items():
             key = getattr(operator, name)
             define(key, (VectorType, right), _mask_of, partial(_compare, relation))
-    define(operator.invert, (VectorType,), _same, lambda builder, vector: builder.not_(vector))
+    define(operator.invert, (VectorType,), _same_type, lambda builder, vector: builder.not_(vector))
 
 
 _define_operators()
 
 
 def _lanes_at(builder: Any, pointer: Any, index: Any, lanes: int) -> Any:
-    kind = ir.VectorType(pointer.type.pointee, lanes)
-    return builder.bitcast(builder.gep(pointer, [index]), kind.as_pointer())
+    vector_type = ir.VectorType(pointer.type.pointee, lanes)
+    return builder.bitcast(builder.gep(pointer, [index]), vector_type.as_pointer())
 
 
-@primitive(lambda pointer, index: VectorType(pointer.bits, 512 // pointer.bits))
+@primitive(lambda pointer, index: VectorType(pointer.bits, 8 * VECTOR_BYTES // pointer.bits))
 def load(builder: Any, pointer: Any, index: Any) -> Any:
     """The vector that starts at `pointer[index]`."""
-    lanes = 512 // pointer.type.pointee.width
+    lanes = 8 * VECTOR_BYTES // pointer.type.pointee.width
     return builder.load(_lanes_at(builder, pointer, index, lanes), align=1)
 
 
 @primitive(lambda pointer, index, mask: VectorType(pointer.bits, mask.lanes))
 def load_where(builder: Any, pointer: Any, index: Any, mask: Any) -> Any:
-    """As `load`, but it reads only the lanes in `mask`. The others are 0."""
+    """Like `load`, but read only the lanes in `mask`. The other lanes are 0."""
     source = _lanes_at(builder, pointer, index, mask.type.count)
     zeros = source.type.pointee(None)
     name = f"llvm.masked.load.{llvm_suffix(zeros)}.p0"
@@ -105,7 +113,7 @@ def load_where(builder: Any, pointer: Any, index: Any, mask: Any) -> Any:
 
 @primitive(types.none)
 def store(builder: Any, pointer: Any, index: Any, vector: Any) -> None:
-    """Write a vector from `pointer[index]` on, with its lanes cut to the pointer's width."""
+    """Write a vector at `pointer[index]`. Lanes that are wider than the elements are truncated."""
     target = _lanes_at(builder, pointer, index, vector.type.count)
     if vector.type != target.type.pointee:
         vector = builder.trunc(vector, target.type.pointee)
@@ -120,29 +128,29 @@ def _move(size: int) -> Any:
     return primitive(types.none)(move)
 
 
-# move16(target, source) copies 16 `Bytes`.
+# `move16(target, source)` copies 16 bytes between two `Bytes` pointers, and so on.
 move16, move32, move64 = _move(16), _move(32), _move(64)
 
 
-@primitive(VectorType(32, 16))
+@primitive(VectorType(32, LANES32))
 def splat32(builder: Any, value: Any) -> Any:
     """Sixteen lanes of `value`."""
-    return _spread(builder, value, ir.VectorType(I32, 16))
+    return _broadcast(builder, value, ir.VectorType(I32, 16))
 
 
-@primitive(VectorType(64, 8))
+@primitive(VectorType(64, LANES64))
 def splat64(builder: Any, value: Any) -> Any:
     """Eight lanes of `value`."""
-    return _spread(builder, value, ir.VectorType(I64, 8))
+    return _broadcast(builder, value, ir.VectorType(I64, 8))
 
 
-@primitive(VectorType(32, 16))
+@primitive(VectorType(32, LANES32))
 def lanes32(builder: Any) -> Any:
     """The vector 0, 1, ..., 15."""
     return _constant(I32, range(16))
 
 
-@primitive(VectorType(64, 8))
+@primitive(VectorType(64, LANES64))
 def lanes64(builder: Any) -> Any:
     """The vector 0, 1, ..., 7."""
     return _constant(I64, range(8))
@@ -150,13 +158,16 @@ def lanes64(builder: Any) -> Any:
 
 @primitive(lambda mask, if_set, otherwise: if_set)
 def where(builder: Any, mask: Any, if_set: Any, otherwise: Any) -> Any:
-    """Lane by lane, `if_set` or `otherwise`, which may be an integer."""
-    return builder.select(mask, if_set, _spread(builder, otherwise, if_set.type))
+    """Take each lane from `if_set` where `mask` is set, and else from `otherwise`.
+
+    `otherwise` may be an integer.
+    """
+    return builder.select(mask, if_set, _broadcast(builder, otherwise, if_set.type))
 
 
 @primitive(types.int64)
 def to_bits(builder: Any, mask: Any) -> Any:
-    """A mask as a word, lane 0 in bit 0."""
+    """Convert a mask to a word, with lane 0 in bit 0."""
     return builder.zext(builder.bitcast(mask, ir.IntType(mask.type.count)), I64)
 
 
@@ -176,13 +187,13 @@ def _reduction(name: str) -> Any:
     return primitive(types.int64)(reduce)
 
 
-# The sum, the maximum, the AND and the OR of a vector's lanes.
-total, largest, common_bits, any_bits = map(_reduction, ("add", "smax", "and", "or"))
+# These return the sum and the maximum of a vector's lanes.
+reduce_sum, reduce_max = map(_reduction, ("add", "smax"))
 
 
-@primitive(_same)
+@primitive(_same_type)
 def permute(builder: Any, vector: Any, sources: Any) -> Any:
-    """The vector whose lane i is `vector[sources[i]]`. LLVM makes one shuffle of this."""
+    """The vector whose lane i is `vector[sources[i]]`. LLVM compiles this to a single shuffle."""
     if vector.type.element == I32 and has_feature("avx2") and not has_feature("avx512f"):
         return _permute_by_halves(builder, vector, sources)
     result = vector.type(None)
@@ -193,7 +204,7 @@ def permute(builder: Any, vector: Any, sources: Any) -> Any:
 
 
 def _permute_by_halves(builder: Any, vector: Any, sources: Any) -> Any:
-    """For AVX2, LLVM does not find the shuffle, and would go lane by lane through memory."""
+    """`permute` for AVX2, where LLVM misses the shuffle and moves each lane through memory."""
     if vector.type.count == 8:
         return call_llvm(builder, "llvm.x86.avx2.permd", vector.type, vector, sources)
     halves = _constant(I32, range(8)), _constant(I32, range(8, 16))
@@ -213,23 +224,25 @@ def has_feature(feature: str) -> bool:
 
 @primitive(types.int64)
 def append(builder: Any, pointer: Any, count: Any, vector: Any, mask: Any) -> Any:
-    """Put the lanes in `mask` behind the `count` elements at `pointer`; return the new count.
+    """Append the lanes in `mask` to the `count` elements at `pointer`, and return the new count.
 
-    Lanes are 32 or 64 bits wide. Up to a vector behind the new end is overwritten.
+    This is a compressing store. Lanes must be 32 or 64 bits wide. Up to one vector of memory after
+    the new end is overwritten.
     """
     if not has_feature("avx512f"):
         return _append_by_table(builder, pointer, count, vector, mask)
-    # Merging into `vector` keeps the result from waiting on whatever last used its register.
+    # The unused lanes are taken from `vector`. Otherwise the result would have to wait for the last
+    # instruction that wrote to its register.
     name = f"llvm.experimental.vector.compress.{llvm_suffix(vector)}"
-    packed = call_llvm(builder, name, vector.type, vector, mask, vector)
-    store(builder, pointer, count, packed)
+    compressed = call_llvm(builder, name, vector.type, vector, mask, vector)
+    store(builder, pointer, count, compressed)
     return builder.add(count, popcount(builder, to_bits(builder, mask)))
 
 
 def _append_by_table(builder: Any, pointer: Any, count: Any, vector: Any, mask: Any) -> Any:
-    """Where there is no compress instruction, look up a shuffle for each 32-byte half.
+    """`append` without a compress instruction: look up a shuffle for each 32-byte half.
 
-    LLVM's own fallback goes lane by lane through memory, which is several times slower.
+    LLVM's own fallback moves each lane through memory, which is several times slower.
     """
     lanes = vector.type.count // 2
     table = _shuffles(builder.module, lanes)
@@ -239,15 +252,18 @@ def _append_by_table(builder: Any, pointer: Any, count: Any, vector: Any, mask: 
         chosen = builder.and_(builder.lshr(bits, I64(half * lanes)), I64(2**lanes - 1))
         shuffle = builder.load(builder.gep(table, [I64(0), chosen]), align=4)
         source = builder.shuffle_vector(words, words, _constant(I32, range(8 * half, 8 * half + 8)))
-        packed = permute(builder, source, shuffle)
-        kind = ir.VectorType(vector.type.element, lanes)
-        store(builder, pointer, count, builder.bitcast(packed, kind))
+        compressed = permute(builder, source, shuffle)
+        vector_type = ir.VectorType(vector.type.element, lanes)
+        store(builder, pointer, count, builder.bitcast(compressed, vector_type))
         count = builder.add(count, popcount(builder, chosen))
     return count
 
 
 def _shuffles(module: Any, lanes: int) -> Any:
-    """For each mask of `lanes` bits, the shuffle of eight 32-bit parts that packs its lanes."""
+    """A table that has, for each mask of `lanes` bits, the shuffle that compresses those lanes.
+
+    A shuffle lists eight 32-bit parts, so a 64-bit lane takes two of them.
+    """
     name, parts = f"fimine.shuffles{lanes}", 8 // lanes
     if name not in module.globals:
         rows = []

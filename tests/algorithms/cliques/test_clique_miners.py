@@ -41,9 +41,13 @@ def test_small_graphs_match_brute_force(miner, task, edges):
 @every_miner
 @settings(max_examples=25)
 @given(small_graphs, st.integers(1, 6), st.integers(0, 3))
-def test_limits_on_length_only_leave_results_out(miner, task, edges, least, more):
-    expected = [clique for clique in brute_force(edges, task) if 0 <= len(clique) - least <= more]
-    found = fimine.find_cliques(edges, task, miner, min_length=least, max_length=least + more)
+def test_limits_on_length_only_leave_results_out(miner, task, edges, min_length, span):
+    expected = [
+        clique for clique in brute_force(edges, task) if 0 <= len(clique) - min_length <= span
+    ]
+    found = fimine.find_cliques(
+        edges, task, miner, min_length=min_length, max_length=min_length + span
+    )
     assert as_sets(found) == as_sets(expected)
     assert found.count() == len(expected)
 
@@ -112,7 +116,7 @@ def test_all_cliques_are_counted_beyond_64_bits():
 
 
 @pytest.mark.parametrize("task", ["all", "maximal"])
-def test_text_count_and_digest_tell_the_same(task):
+def test_the_text_the_count_and_the_digest_agree(task):
     edges = [(f"v{one}", f"v{other}") for one, other in gnp(30, 0.6, 1)]
     found, text = fimine.find_cliques(edges, task), io.BytesIO()
     assert found.write(text) == found.count()
@@ -140,7 +144,7 @@ def test_threads_split_branches_and_find_the_same(edges, task, monkeypatch):
         WorkerPool, "offer", lambda pool, task: (tasks.append(task), offer(pool, task))
     )
     assert fimine.find_cliques(edges, task, threads=48).digest() == expected
-    assert any(task.gift for task in tasks)
+    assert any(task.split for task in tasks)
 
 
 @every_miner
@@ -186,11 +190,11 @@ def _known_counts():
     graphs = [entry for entry in catalog().values() if entry.kind == "cliques"]
     for entry, (miner, task) in product(graphs, MINERS_AND_TASKS):
         known = entry.known(task)
-        if known and _is_within_reach(miner, known.by_length):
+        if known and _is_quick_enough(miner, known.by_length):
             yield pytest.param(entry.file, miner, known, id=f"{entry.name}-{miner}")
 
 
-def _is_within_reach(miner, by_length):
+def _is_quick_enough(miner, by_length):
     if miner == "backtrack":
         return sum(count << length for length, count in by_length.items()) < 10**7
     return miner == "degeneracy" or sum(by_length.values()) < 120_000

@@ -1,4 +1,4 @@
-"""Every miner, task and option value of the table, held to the definitions."""
+"""Every miner, task and option value in the table of miners, compared with brute force."""
 
 from functools import cache
 
@@ -9,10 +9,14 @@ from hypothesis import strategies as st
 import fimine
 from itemset_oracle import as_dict, brute_force, lowest_feasible_support, random_rows, variants
 
-EDGES = [31, 32, 33, 63, 64, 65, 127, 128, 129]
+WORD_BOUNDARIES = [31, 32, 33, 63, 64, 65, 127, 128, 129]
 SHAPES = (
-    [(n_rows, n_items) for n_rows in [*EDGES, 256, 257, 512, 513] for n_items in (9, 20, 70)]
-    + [(n_rows, n_items) for n_items in [*EDGES, 257, 513] for n_rows in (7, 90, 600)]
+    [
+        (n_rows, n_items)
+        for n_rows in [*WORD_BOUNDARIES, 256, 257, 512, 513]
+        for n_items in (9, 20, 70)
+    ]
+    + [(n_rows, n_items) for n_items in [*WORD_BOUNDARIES, 257, 513] for n_rows in (7, 90, 600)]
     + [(3000, 14), (1500, 900)]
 )
 

@@ -1,4 +1,4 @@
-"""The textbook miners on the public files, in the cells that they finish in a moment."""
+"""The baselines on the public files, at the supports at which they finish quickly."""
 
 from functools import cache
 
@@ -12,15 +12,15 @@ from itemset_oracle import variants
 read = cache(fimine.read_transactions)
 
 # The lowest support that is tried, for each dataset.
-FAR = {"chess": 1918, "connect": 54046, "mushroom": 407, "retail": 89, "T10I4D100K": 100}
-NEAR = {"chess": 2877, "mushroom": 3250}
+LOW_SUPPORTS = {"chess": 1918, "connect": 54046, "mushroom": 407, "retail": 89, "T10I4D100K": 100}
+HIGH_SUPPORTS = {"chess": 2877, "mushroom": 3250}
 
 
-def reach(miner, options):
-    """Far with the default options, but for the two miners that list every frequent itemset."""
+def lowest_supports(miner, options):
+    """Try low supports with the default options, unless the miner visits every itemset."""
     if options != get_miner("itemsets", miner).resolve("all", {}):
-        return NEAR
-    return NEAR | {"retail": 882} if miner in ("backtrack", "apriori") else FAR
+        return HIGH_SUPPORTS
+    return HIGH_SUPPORTS | {"retail": 882} if miner in ("backtrack", "apriori") else LOW_SUPPORTS
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def reach(miner, options):
         (miner, options, name)
         for miner, options in variants()
         if miner != "lcm"
-        for name in reach(miner, options)
+        for name in lowest_supports(miner, options)
     ],
     ids=str,
 )
@@ -37,7 +37,9 @@ def test_counts_by_length_are_the_known_ones(real_file, miner, options, name):
     entry = catalog()[name]
     data = read(real_file(entry.file))
     cells = [
-        known for known in entry.known_counts() if known.support >= reach(miner, options)[name]
+        known
+        for known in entry.known_counts()
+        if known.support >= lowest_supports(miner, options)[name]
     ]
     assert {known.task for known in cells} == {"all", "closed", "maximal"}
     for known in cells:

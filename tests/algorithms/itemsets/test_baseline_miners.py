@@ -1,4 +1,4 @@
-"""What the textbook miners promise beyond right answers: their work, and that they stop."""
+"""What the baselines promise besides correct answers: how much work they do, and that they stop."""
 
 import itertools
 import random
@@ -7,12 +7,13 @@ from collections import Counter
 import pytest
 
 import fimine
+from fimine.itemsets.kind import ITEMSETS
 from fimine.miners import get_miner
 from fimine.runtime.pool import WorkerPool
 from itemset_oracle import as_dict, brute_force, variants
 
-TEXTBOOK = [(miner, options) for miner, options in variants() if miner != "lcm"]
-every_variant = pytest.mark.parametrize(("miner", "options"), TEXTBOOK, ids=str)
+BASELINES = [(miner, options) for miner, options in variants() if miner != "lcm"]
+every_variant = pytest.mark.parametrize(("miner", "options"), BASELINES, ids=str)
 
 
 def table(n_rows, n_items, density, seed=1):
@@ -31,7 +32,7 @@ def work(rows, support, task, miner, **options):
     return sum(depth.nodes for depth in depths), sum(depth.cells for depth in depths)
 
 
-def cells(*args, **options):
+def elements_touched(*args, **options):
     return work(*args, **options)[1]
 
 
@@ -51,7 +52,7 @@ def test_the_2003_lcm_visits_just_the_closed_itemsets(task, occurrences):
 
 
 @pytest.mark.parametrize("miner", ["apriori", "eclat", "fpgrowth", "lcm03"])
-def test_items_that_cost_no_support_are_not_branched_on(miner):
+def test_items_that_do_not_lower_the_support_are_not_branched_on(miner):
     assert work(DENSE, 60, "all", miner)[0] < len(brute_force(DENSE, 60, "all")) / 2
 
 
@@ -63,7 +64,7 @@ def test_bounding_skips_the_subsets_of_a_long_maximal_itemset(miner):
 
 def test_each_way_of_counting_touches_less_than_the_one_before():
     scan, intersect, deliver = (
-        cells(SPARSE, 15, "all", "backtrack", counting=counting)
+        elements_touched(SPARSE, 15, "all", "backtrack", counting=counting)
         for counting in ("scan", "intersect", "deliver")
     )
     assert scan > 5 * intersect > 25 * deliver
@@ -72,20 +73,22 @@ def test_each_way_of_counting_touches_less_than_the_one_before():
 @pytest.mark.parametrize(("rows", "support"), [(DENSE, 60), (SPARSE, 2)], ids=["dense", "sparse"])
 def test_the_hybrid_is_near_the_better_of_deliver_and_diffsets(rows, support):
     deliver, diffsets, hybrid = (
-        cells(rows, support, "all", "lcm03", occurrences=occurrences)
+        elements_touched(rows, support, "all", "lcm03", occurrences=occurrences)
         for occurrences in ("deliver", "diffsets", "hybrid")
     )
     assert hybrid < 1.5 * min(deliver, diffsets) < max(deliver, diffsets)
 
 
 def test_reducing_the_input_makes_repeated_rows_cost_nothing():
-    once = cells(DENSE, 60, "closed", "lcm03", reduce_input=True)
-    assert cells(DENSE * 8, 480, "closed", "lcm03", reduce_input=True) == once
-    assert cells(DENSE * 8, 480, "closed", "lcm03") > 4 * once
+    once = elements_touched(DENSE, 60, "closed", "lcm03", reduce_input=True)
+    assert elements_touched(DENSE * 8, 480, "closed", "lcm03", reduce_input=True) == once
+    assert elements_touched(DENSE * 8, 480, "closed", "lcm03") > 4 * once
 
 
 def test_projection_shortens_the_bitsets_of_sparse_data():
-    assert cells(SPARSE, 2, "all", "eclat", project=False) > 10 * cells(SPARSE, 2, "all", "eclat")
+    assert elements_touched(SPARSE, 2, "all", "eclat", project=False) > 10 * elements_touched(
+        SPARSE, 2, "all", "eclat"
+    )
 
 
 @pytest.mark.parametrize("closedness", ["matrix", "sweep"])
@@ -106,18 +109,18 @@ def test_a_chain_of_closed_itemsets_can_be_long(miner):
 
 
 @every_variant
-@pytest.mark.parametrize("most", [1, 3])
-def test_a_limit_on_length_ends_the_search_there(miner, options, most):
+@pytest.mark.parametrize("max_length", [1, 3])
+def test_a_limit_on_length_ends_the_search_there(miner, options, max_length):
     rows = [row | {"everywhere"} for row in DENSE]
-    found = fimine.find_itemsets(rows, 60, "all", miner, max_length=most, **options)
+    found = fimine.find_itemsets(rows, 60, "all", miner, max_length=max_length, **options)
     expected = brute_force(rows, 60, "all")
-    assert as_dict(found) == {items: n for items, n in expected.items() if len(items) <= most}
-    assert len(found.work()) == most + 1
+    assert as_dict(found) == {items: n for items, n in expected.items() if len(items) <= max_length}
+    assert len(found.work()) == max_length + 1
 
 
 @every_variant
-def test_a_search_without_end_heeds_a_stop(miner, options):
-    """The miners that filter find no result for ages, so their work must bring the flushes."""
+def test_an_endless_search_can_be_stopped(miner, options):
+    """The miners that filter find no result for a long time, so work alone must cause flushes."""
 
     class Enough(Exception):
         pass
@@ -129,7 +132,7 @@ def test_a_search_without_end_heeds_a_stop(miner, options):
             raise Enough
 
     data = fimine.read_transactions([set(range(60)) - {item} for item in range(60)])
-    search = get_miner("itemsets", miner).load()
+    search = get_miner("itemsets", miner).load(ITEMSETS.shape)
     with pytest.raises(Enough):
         WorkerPool(1, data.longest, lambda out: drain).run(
             lambda pool: search(data, 30, "maximal", pool, **options)

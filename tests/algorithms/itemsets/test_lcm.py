@@ -22,12 +22,12 @@ every_task = pytest.mark.parametrize("task", ["all", "closed", "maximal"])
 
 def independent(seed, n_rows, densities):
     """A database in which item i is in each row with the probability `densities[i]`."""
-    cells = np.random.default_rng(seed).random((n_rows, len(densities)), np.float32) < densities
-    offsets = np.append(0, np.cumsum(cells.sum(axis=1)))
-    return fimine.Transactions(offsets, np.nonzero(cells)[1], range(len(densities)))
+    present = np.random.default_rng(seed).random((n_rows, len(densities)), np.float32) < densities
+    offsets = np.append(0, np.cumsum(present.sum(axis=1)))
+    return fimine.Transactions(offsets, np.nonzero(present)[1], range(len(densities)))
 
 
-# Each is too large for brute force, and leads the search through other forms.
+# Each database is too large for brute force, and leads the search through different forms.
 LARGE = {
     "sparse": (lambda: independent(1, 6000, 0.7 / np.arange(1, 1501) ** 0.8), 4),
     "dense": (lambda: independent(2, 4000, np.linspace(0.1, 0.8, 45)), 420),
@@ -78,8 +78,8 @@ def test_the_size_of_a_batch_changes_nothing(monkeypatch, task):
 def test_long_itemsets(task, n_rows, n_items):
     """Rows that each lack a few items: far too many frequent itemsets, but few closed ones."""
     rng = np.random.default_rng(n_rows * n_items)
-    kinds = [np.flatnonzero(rng.random(n_items) < 0.85).tolist() for _ in range(9)]
-    rows = [kinds[kind] for kind in rng.integers(9, size=n_rows)]
+    templates = [np.flatnonzero(rng.random(n_items) < 0.85).tolist() for _ in range(9)]
+    rows = [templates[template] for template in rng.integers(9, size=n_rows)]
     for support in (1, n_rows // 3, n_rows * 2 // 3):
         expected = brute_force(rows, support, task)
         for bitmaps in (True, False):
@@ -98,7 +98,7 @@ def test_splitting_at_every_chance_loses_and_repeats_nothing(monkeypatch, seed, 
     monkeypatch.setattr(RecordBuffer, "__init__", eager)
     monkeypatch.setattr("fimine.runtime.pool.ALONE", 0)
     monkeypatch.setattr(
-        WorkerPool, "offer", lambda pool, gift: offer(pool, offers.append(1) or gift)
+        WorkerPool, "offer", lambda pool, split: offer(pool, offers.append(1) or split)
     )
     rows = random_rows(seed, *[(50, 40), (300, 60), (900, 300)][seed % 3])
     support, expected = lowest_feasible_support(rows, task, 1500)

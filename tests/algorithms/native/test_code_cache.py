@@ -31,6 +31,7 @@ def answer(depth):
 def package(tmp_path):
     root = tmp_path / "fimine"
     shutil.copytree(Path(fimine.__file__).parent / "native", root / "native")
+    shutil.copy(Path(fimine.__file__).parent / "files.py", root)
     (root / "__init__.py").touch()
     (root / "caller.py").write_text(CALLER)
     (root / "callee.py").write_text(CALLEE.format(10))
@@ -63,7 +64,7 @@ def test_code_is_compiled_once_and_again_when_a_callee_changes(package):
 
 
 @pytest.mark.parametrize("damage", ["cut", "flip"])
-def test_a_damaged_cache_is_mended(package, damage):
+def test_a_damaged_cache_file_is_compiled_again(package, damage):
     call(package)
     (path,) = (package.parent / "cache").iterdir()
     content = bytearray(path.read_bytes())

@@ -8,7 +8,8 @@ CAND is the set of vertices that are adjacent to all of the clique K:
     2. for each v in CAND that is larger than tail(K), the last vertex of K
     3.     Backtrack(K ∪ v, CAND ∩ N(v))
 
-An iteration takes time for δ(v) vertices. It visits every clique, also to find the maximal ones.
+The time of an iteration grows with the degree of v. The search visits every clique, even if only
+the maximal ones are asked for.
 """
 
 from fimine.cliques.adjacency import Adjacency, count_below, intersect, neighbours_of
@@ -25,7 +26,7 @@ class _Search(Struct):
     graph: Adjacency
     maximal: bool
     max_length: int
-    out: RecordBuffer  # its items are K
+    out: RecordBuffer  # its current items are the clique K
     arena: Arena
 
 

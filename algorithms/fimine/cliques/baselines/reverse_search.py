@@ -32,10 +32,14 @@ from fimine.runtime.records import RecordBuffer, count_work, emit, put
 
 
 class _Call(Struct):
-    """A call of EnumMaxcliq that waits on a stack: the tree can be as deep as the graph is long."""
+    """A pending call of EnumMaxcliq.
+
+    The calls are kept on an explicit stack, because the tree can be as deep as the longest path in
+    the graph.
+    """
 
     below: "_Call"
-    mark: int  # of the arena, before this call
+    mark: int  # the top of the arena before this call was allocated
     clique: Int32s  # ascending
     size: int
     index: int
@@ -44,12 +48,12 @@ class _Call(Struct):
 
 class _Search(Struct):
     graph: Adjacency
-    ids: Int32s  # by vertex: its id for the user
+    ids: Int32s  # each vertex's id in the input
     clique: Int32s  # K, ascending
     size: int
     index: int
-    depth: int  # of K in the tree, up to `deepest`
-    deepest: int
+    depth: int  # the depth of K in the tree, capped at `max_depth`
+    max_depth: int
     r: Int64s  # word w of r(u) is at w * n_vertices + u
     s: Int64s  # S, as positions in K
     top: _Call
@@ -57,20 +61,20 @@ class _Search(Struct):
     arena: Arena
 
 
-_CALL_CELLS = 2 * _Call.n_words
+_CALL_INT32S = 2 * _Call.n_words
 
 
 def search(graph: Graph, task: str, pool: WorkerPool) -> None:
     """Report the maximal cliques. Vertices are numbered in degeneracy order, so hubs come last."""
     ranks = degeneracy_ranks(graph)
     edges = ranks[graph.edges()]
-    longest = int(np.bincount(edges.min(axis=1)).max(initial=0)) + 1
-    words = longest // 64 + 1
+    max_size = int(np.bincount(edges.min(axis=1)).max(initial=0)) + 1
+    words = max_size // 64 + 1
     state = _Search(
         graph=Adjacency(Graph.from_pairs(edges, graph.names)),
         ids=np.argsort(ranks).astype(np.int32),
-        clique=np.zeros(longest + 1, np.int32),
-        deepest=longest,
+        clique=np.zeros(max_size + 1, np.int32),
+        max_depth=max_size,
         r=np.zeros(words * graph.n_vertices, np.int64),
         s=np.zeros(words, np.int64),
         out=pool.out,
@@ -81,12 +85,15 @@ def search(graph: Graph, task: str, pool: WorkerPool) -> None:
 
 @entry("reverse_search")
 def _start(search: _Search) -> None:
-    """The root, and its children with an empty S, are C({v}) for a v with no smaller neighbour."""
+    """Search from C({v}) for each vertex v that has no smaller neighbour.
+
+    These cliques are the root, and those of its children for which S is empty.
+    """
     for vertex in range(search.graph.n_vertices):
         neighbours, degree = neighbours_of(search.graph, vertex)
         if degree == 0 or neighbours[0] > vertex:
             search.depth = -1 if vertex == 0 else 0
-            _comp_ck(search, vertex, 0)
+            _push_completion(search, vertex, 0)
         while address_of(search.top):
             _move_to_next_call(search)
             if search.size <= 64:
@@ -101,11 +108,11 @@ def _enum_maxcliq(search: _Search, words: int) -> None:
     graph, clique, size, r, s = search.graph, search.clique, search.size, search.r, search.s
     emit(search.out, size, 0)
     for first in range(size):
-        neighbours, place = neighbours_of(graph, clique[first])
+        neighbours, cursor = neighbours_of(graph, clique[first])
         bound, n_below = max(search.index, clique[first]), size
-        while place > 0 and neighbours[place - 1] > bound:
-            place -= 1
-            vertex = neighbours[place]
+        while cursor > 0 and neighbours[cursor - 1] > bound:
+            cursor -= 1
+            vertex = neighbours[cursor]
             if _is_adjacent_to_any(search, vertex, first, words):
                 continue  # it has been tried, from an earlier vertex of K
             while clique[n_below - 1] > vertex:
@@ -113,21 +120,22 @@ def _enum_maxcliq(search: _Search, words: int) -> None:
             if clique[n_below - 1] != vertex:
                 for word in range(words):
                     s[word] = r[word * graph.n_vertices + vertex] & low_bits(n_below - 64 * word)
-                if _comp_pk_is_k(search, vertex, clique[first], words):
-                    _comp_ck(search, vertex, words)
+                if _is_child(search, vertex, clique[first], words):
+                    _push_completion(search, vertex, words)
 
 
 @inlined
-def _comp_pk_is_k(search: _Search, vertex: int, member: int, words: int) -> bool:
+def _is_child(search: _Search, vertex: int, member: int, words: int) -> bool:
     """Whether K[v] has the index v and the parent K. `member` is a vertex of S.
 
-    Only a vertex u < v outside K that is adjacent to all of S can spoil that. If u is adjacent to
-    v, then C(S ∪ v) takes in a vertex below v. If u is adjacent to all of K below u, C(S) is not K.
+    Only a vertex u < v that is outside K and adjacent to all of S can prevent that. If u is
+    adjacent to v, then C(S ∪ v) includes a vertex below v. If u is adjacent to all vertices of K
+    below u, then C(S) is not K.
     """
     neighbours, _ = neighbours_of(search.graph, member)
-    is_parent, place, n_below = True, 0, 0
-    while is_parent and neighbours[place] < vertex:  # v is among them
-        other, place = neighbours[place], place + 1
+    is_parent, cursor, n_below = True, 0, 0
+    while is_parent and neighbours[cursor] < vertex:  # v is a neighbour, so this loop ends
+        other, cursor = neighbours[cursor], cursor + 1
         if _is_adjacent_to_s(search, other, words):
             while search.clique[n_below] < other:
                 n_below += 1
@@ -135,24 +143,25 @@ def _comp_pk_is_k(search: _Search, vertex: int, member: int, words: int) -> bool
                 _is_adjacent_to_all(search, other, n_below, words)
                 or adjacent(search.graph, vertex, other)
             )
-    count_work(search.out, search.depth, 0, place + 1)
+    count_work(search.out, search.depth, 0, cursor + 1)
     return is_parent
 
 
 @inlined
-def _comp_ck(search: _Search, vertex: int, words: int) -> None:
+def _push_completion(search: _Search, vertex: int, words: int) -> None:
     """Put C(S ∪ v) on the stack: add the smallest vertex of CAND until there is none."""
     neighbours, degree = neighbours_of(search.graph, vertex)
-    place = count_below(neighbours, degree, vertex)
-    call = _push(search, vertex, search.size + 1 + degree - place)
+    cursor = count_below(neighbours, degree, vertex)
+    call = _push(search, vertex, search.size + 1 + degree - cursor)
     clique, size = call.clique, 0
     for position in range(min(search.size, 64 * words)):
         clique[size] = search.clique[position]
         size += search.s[position >> 6] >> (position & 63) & 1
     clique[size] = vertex
     size += 1
-    n_cand = 0  # CAND lies right behind the clique, so its smallest vertex is in place
-    for index in range(place, degree):
+    # CAND is stored right after the clique, so its smallest vertex is already in place.
+    n_cand = 0
+    for index in range(cursor, degree):
         clique[size + n_cand] = neighbours[index]
         n_cand += _is_adjacent_to_s(search, neighbours[index], words)
     while n_cand:
@@ -171,7 +180,7 @@ def _is_adjacent_to_s(search: _Search, vertex: int, words: int) -> bool:
 
 @inlined
 def _is_adjacent_to_all(search: _Search, vertex: int, count: int, words: int) -> bool:
-    """Of the first `count` vertices of K."""
+    """Whether `vertex` is adjacent to all of the first `count` vertices of K."""
     lacking = 0
     for word in range(words):
         lacking |= low_bits(count - 64 * word) & ~search.r[word * search.graph.n_vertices + vertex]
@@ -180,7 +189,7 @@ def _is_adjacent_to_all(search: _Search, vertex: int, count: int, words: int) ->
 
 @inlined
 def _is_adjacent_to_any(search: _Search, vertex: int, count: int, words: int) -> bool:
-    """Of the first `count` vertices of K."""
+    """Whether `vertex` is adjacent to any of the first `count` vertices of K."""
     common = 0
     for word in range(words):
         common |= low_bits(count - 64 * word) & search.r[word * search.graph.n_vertices + vertex]
@@ -188,12 +197,12 @@ def _is_adjacent_to_any(search: _Search, vertex: int, count: int, words: int) ->
 
 
 @inlined
-def _push(search: _Search, index: int, room: int) -> _Call:
+def _push(search: _Search, index: int, capacity: int) -> _Call:
     mark = search.arena.top
-    cells = alloc32(search.arena, _CALL_CELLS + room)
-    call = struct_at(cells, search.top)
-    call.below, call.mark, call.clique = search.top, mark, cells + _CALL_CELLS
-    call.index, call.depth = index, min(search.depth + 1, search.deepest)
+    memory = alloc32(search.arena, _CALL_INT32S + capacity)
+    call = struct_at(memory, search.top)
+    call.below, call.mark, call.clique = search.top, mark, memory + _CALL_INT32S
+    call.index, call.depth = index, min(search.depth + 1, search.max_depth)
     search.top = call
     return call
 
@@ -201,22 +210,22 @@ def _push(search: _Search, index: int, room: int) -> _Call:
 @kernel
 def _move_to_next_call(search: _Search) -> None:
     """Make K the clique on top of the stack, and update r at the positions that change."""
-    call, clique, cells = search.top, search.clique, 0
+    call, clique, n_elements = search.top, search.clique, 0
     for position in range(max(search.size, call.size)):
         was_there, is_there = position < search.size, position < call.size
         if was_there and is_there and clique[position] == call.clique[position]:
             continue
         if was_there:
-            cells += _toggle(search, clique[position], position)
+            n_elements += _toggle(search, clique[position], position)
         if is_there:
             clique[position] = call.clique[position]
-            cells += _toggle(search, clique[position], position)
+            n_elements += _toggle(search, clique[position], position)
             put(search.out, position, search.ids[clique[position]])
-    clique[call.size] = search.graph.n_vertices  # above every vertex, to end a scan
+    clique[call.size] = search.graph.n_vertices  # a sentinel that is above every vertex
     search.size, search.index, search.depth = call.size, call.index, call.depth
     search.top = call.below
     release(search.arena, call.mark)
-    count_work(search.out, search.depth, 1, cells)
+    count_work(search.out, search.depth, 1, n_elements)
 
 
 @inlined

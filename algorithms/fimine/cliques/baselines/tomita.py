@@ -28,8 +28,8 @@ from fimine.runtime.records import RecordBuffer, count_work, emit, put
 class _Search(Struct):
     graph: Adjacency
     vertices: Int32s
-    finished: Bytes  # by vertex
-    out: RecordBuffer  # its items are Q
+    finished: Bytes  # for each vertex, whether it is finished
+    out: RecordBuffer  # its current items are the clique Q
     arena: Arena
 
 
@@ -51,15 +51,16 @@ def _start(search: _Search) -> None:
 def _choose_pivot(
     search: _Search, size: int, subg: Int32s, n_subg: int, cand: Int32s, n_cand: int, common: Int32s
 ) -> int:
-    pivot, most = subg[0], -1
+    """The vertex of SUBG with the most neighbours in CAND. `common` is scratch space."""
+    pivot, max_count = subg[0], -1
     for index in range(n_subg):
         count = intersect(search.graph, cand, n_cand, subg[index], common)
         count_work(
             search.out, size, 0, min(n_cand, neighbours_of(search.graph, subg[index])[1]) + 1
         )
-        if count > most:
-            pivot, most = subg[index], count
-            if most >= n_cand - 1:  # one branch is as good as none
+        if count > max_count:
+            pivot, max_count = subg[index], count
+            if max_count >= n_cand - 1:  # at most one branch remains, which is good enough
                 break
     return pivot
 

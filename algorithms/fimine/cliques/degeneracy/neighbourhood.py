@@ -1,15 +1,17 @@
-"""The root of the cliques whose first vertex, in degeneracy order, is a given one.
+"""Making the root for the cliques whose first vertex, in degeneracy order, is a given one.
 
-Its candidates are the vertex's later neighbours. An edge at one of them is in the list of later
-neighbours of one of its ends, so only those short lists are read, and never all of a hub's.
+The root's candidates are the vertex's later neighbours. Every edge is in the list of later
+neighbours of one of its ends. So only those short lists are read, and never all the neighbours of a
+vertex of high degree.
 """
 
-from fimine.cliques.degeneracy.state import Lists, Node, Search, new_node, words_for
+from fimine.cliques.degeneracy.state import NeighbourLists, Node, Search, new_node, words_for
 from fimine.native.arena import alloc64
 from fimine.native.bits import low_bits, lowest_bit, popcount
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s, Int64s, prefetch
 from fimine.native.vectors import (
+    LANES32,
     Vector,
     append,
     lanes32,
@@ -21,33 +23,42 @@ from fimine.native.vectors import (
 )
 from fimine.runtime.records import count_work
 
-_FEW = 16  # candidates: one vector holds their ids, and spares the cache `Search.local`
-_AHEAD = 24  # neighbours, for prefetching
+# Up to this many candidates are looked up in one vector of their ids. That avoids the cache misses
+# of `Search.local_numbers`.
+_MAX_IDS_IN_VECTOR = LANES32
+_PREFETCH_DISTANCE = 24  # in neighbours
 
 
 @inlined
-def _sieve_for(names: Int32s, size: int) -> Vector:
-    """A bit for each value that the low 9 bits of the candidates' ids have."""
-    sieve = splat32(0)
+def _make_filter(ids: Int32s, size: int) -> Vector:
+    """A filter of 512 bits, in which each candidate sets the bit for the low 9 bits of its id."""
+    id_filter = splat32(0)
     for index in range(size):
-        name = names[index]
-        sieve = where(lanes32() == (name >> 5 & 15), sieve | (1 << (name & 31)), sieve)
-    return sieve
+        vertex_id = ids[index]
+        id_filter = where(
+            lanes32() == (vertex_id >> 5 & 15), id_filter | (1 << (vertex_id & 31)), id_filter
+        )
+    return id_filter
 
 
 @inlined
-def _sift(later: Lists, neighbours: Int32s, index: int, sieve: Vector, passed: Int32s) -> int:
-    """List those later neighbours of `neighbours[index]` that may be candidates."""
-    starts, cells = later.starts, later.cells
-    # Roots come in order, so the lists that are read next lie right behind this one.
-    prefetch(starts + neighbours[index + 2 * _AHEAD])
-    prefetch(cells + starts[neighbours[index + _AHEAD]])
-    prefetch(cells + starts[neighbours[index + _AHEAD]] + 15)
+def _filter_neighbours(
+    later: NeighbourLists, neighbours: Int32s, index: int, id_filter: Vector, filtered: Int32s
+) -> int:
+    """List the later neighbours of `neighbours[index]` that pass the filter, and count them.
+
+    They include every candidate among those neighbours, and perhaps some other vertices.
+    """
+    starts, lists = later.starts, later.neighbours
+    # Roots are taken in order, so the lists that are read next come right after this one.
+    prefetch(starts + neighbours[index + 2 * _PREFETCH_DISTANCE])
+    prefetch(lists + starts[neighbours[index + _PREFETCH_DISTANCE]])
+    prefetch(lists + starts[neighbours[index + _PREFETCH_DISTANCE]] + (LANES32 - 1))
     at, end, count = starts[neighbours[index]], starts[neighbours[index] + 1], 0
     while True:
-        ids = load(cells, at)
-        bits = permute(sieve, ids >> 5 & 15) >> (ids & 31)
-        count = append(passed, count, ids, ((bits & 1) != 0) & (lanes32() < end - at))
+        ids = load(lists, at)
+        bits = permute(id_filter, ids >> 5 & 15) >> (ids & 31)
+        count = append(filtered, count, ids, ((bits & 1) != 0) & (lanes32() < end - at))
         at += 16
         if at >= end:
             return count
@@ -57,22 +68,22 @@ def _sift(later: Lists, neighbours: Int32s, index: int, sieve: Vector, passed: I
 def _to_set(
     search: Search, node: Node, size: int, count: int, target: Int64s, stride: int, words: int
 ) -> int:
-    """Write the set of candidates among the `count` ids that have passed, and return its size."""
-    local, passed, bits = search.local, search.passed, 0
+    """Write the set of the candidates among the `count` filtered ids, and return its size."""
+    local_numbers, filtered, bits = search.local_numbers, search.filtered, 0
     if words > 1:
         for word in range(words):
             target[word * stride] = 0
         for index in range(count):
-            vertex = local[passed[index]] - 1
+            vertex = local_numbers[filtered[index]] - 1
             target[(max(vertex, 0) >> 6) * stride] |= (vertex >= 0) << (vertex & 63)
             bits += vertex >= 0
         return bits
-    if size <= _FEW:
+    if size <= _MAX_IDS_IN_VECTOR:
         for index in range(count):
-            bits |= to_bits(load(node.names, 0) == passed[index])
+            bits |= to_bits(load(node.ids, 0) == filtered[index])
     else:
         for index in range(count):
-            vertex = local[passed[index]] - 1
+            vertex = local_numbers[filtered[index]] - 1
             bits |= (vertex >= 0) << (vertex & 63)
     target[0] = bits = bits & low_bits(size)
     return popcount(bits)
@@ -80,21 +91,22 @@ def _to_set(
 
 @inlined
 def _fill(search: Search, node: Node, vertex: int, size: int, words: int) -> bool:
-    earlier, later, names = search.earlier, search.later, node.names
-    sieve, passed = _sieve_for(names, size), search.passed
+    """Fill a root's matrix, candidates and rows. Return False if it has no maximal clique."""
+    earlier, later, ids = search.earlier, search.later, node.ids
+    id_filter, filtered = _make_filter(ids, size), search.filtered
     rows, stride, n_rows = node.rows, node.stride, 0
     if search.maximal:
         for index in range(earlier.starts[vertex], earlier.starts[vertex + 1]):
-            count = _sift(later, earlier.cells, index, sieve, passed)
+            count = _filter_neighbours(later, earlier.neighbours, index, id_filter, filtered)
             n_adjacent = _to_set(search, node, size, count, rows + n_rows, stride, words)
             if n_adjacent == size:  # this earlier neighbour extends every clique
                 return False
             n_rows += n_adjacent > 0
     node.adjacency = adjacency = alloc64(search.arena, size * words)
     for one in range(size):
-        count = _sift(later, names, one, sieve, passed)
+        count = _filter_neighbours(later, ids, one, id_filter, filtered)
         _to_set(search, node, size, count, adjacency + one * words, 1, words)
-    _mirror(adjacency, size, words)
+    _symmetrise(adjacency, size, words)
     for word in range(words):
         node.candidates[word] = low_bits(size - 64 * word)
         for one in range(size * search.maximal):
@@ -104,7 +116,7 @@ def _fill(search: Search, node: Node, vertex: int, size: int, words: int) -> boo
 
 
 @inlined
-def _mirror(adjacency: Int64s, size: int, words: int) -> None:
+def _symmetrise(adjacency: Int64s, size: int, words: int) -> None:
     """Make the matrix symmetric."""
     for one in range(size):
         for word in range(words):
@@ -116,27 +128,25 @@ def _mirror(adjacency: Int64s, size: int, words: int) -> None:
 
 @kernel
 def make_root(search: Search, vertex: int) -> Node:
-    """The root for `vertex`, or the ground if it can have no results."""
-    earlier, later, local = search.earlier, search.later, search.local
-    names, size = (
-        later.cells + later.starts[vertex],
-        later.starts[vertex + 1] - later.starts[vertex],
-    )
+    """The root for `vertex`, or the sentinel if it can have no results."""
+    earlier, later, local_numbers = search.earlier, search.later, search.local_numbers
+    ids = later.neighbours + later.starts[vertex]
+    size = later.starts[vertex + 1] - later.starts[vertex]
     degree = size + earlier.starts[vertex + 1] - earlier.starts[vertex]
     if size + 1 < search.min_length:
         count_work(search.out, 1, 1, 0)
-        return search.ground
+        return search.sentinel
     words = words_for(size)
-    node = new_node(search.arena, search.ground, 1, words, degree * search.maximal)
-    node.names, node.n_fixed = names, 1
-    n_marked = size if size > _FEW else 0
+    node = new_node(search.arena, search.sentinel, 1, words, degree * search.maximal)
+    node.ids, node.n_fixed = ids, 1
+    n_marked = size if size > _MAX_IDS_IN_VECTOR else 0
     for index in range(n_marked):
-        local[names[index]] = index + 1
+        local_numbers[ids[index]] = index + 1
     if words == 1:
         is_open = _fill(search, node, vertex, size, 1)
     else:
         is_open = _fill(search, node, vertex, size, words)
     for index in range(n_marked):
-        local[names[index]] = 0
+        local_numbers[ids[index]] = 0
     count_work(search.out, 1, 1, degree * size)
-    return node if is_open else search.ground
+    return node if is_open else search.sentinel

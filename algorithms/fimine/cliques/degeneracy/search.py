@@ -1,8 +1,8 @@
-"""The walk over the tree, and its division among threads.
+"""The traversal of the search tree, and its division among threads.
 
-The walk keeps its own stack of nodes instead of recursing. So no depth overflows anything, and it
-can pause to give an idle thread half of its roots or, inside the last root, half of the branches
-that its highest node has left.
+The traversal keeps its own stack of nodes instead of recursing, so a deep tree cannot overflow the
+call stack. It can also pause, to give an idle thread half of its remaining roots. Inside the last
+root, it gives away half of the branches that remain at its highest node instead.
 """
 
 from collections.abc import Iterator
@@ -23,12 +23,13 @@ from fimine.native.structs import Struct
 from fimine.runtime.pool import WorkerPool
 from fimine.runtime.records import MAX_CHOICES, RecordBuffer, put
 
-# A table lists all cliques one by one, where the search reports them by hypercubes.
-_LARGEST_TABLE = {"maximal": MAX_CHOICES, "all": 6}
+# For all cliques a table must be smaller, because it lists them one by one, whereas the search
+# reports many at once by leaving vertices free.
+_MAX_TABLE_SIZE = {"maximal": MAX_CHOICES, "all": 6}
 
 
-class _Gift(Struct):
-    """A copy of a node, with some of its branches, in memory of its own."""
+class _SplitNode(Struct):
+    """A copy of a node with some of its branches, in an arena of its own. Depth 0 means none."""
 
     arena: Arena
     node: Node
@@ -36,28 +37,30 @@ class _Gift(Struct):
 
 
 class _Task(NamedTuple):
+    """Work for one thread: a range of roots, or some branches that were split off a node."""
+
     roots: range
-    gift: _Gift | None = None
-    clique: NDArray[np.int32] | None = None  # of the gift's node
+    split: _SplitNode | None = None
+    clique: NDArray[np.int32] | None = None  # the clique of the node that was split
 
 
 def search(graph: Graph, task: str, pool: WorkerPool) -> None:
     """Report the maximal cliques, or all, in memory that does not grow with their number."""
     earlier, later = orient(graph)
-    settings = {"maximal": task == "maximal", "largest_table": _LARGEST_TABLE[task]}
+    settings = {"maximal": task == "maximal", "max_table_size": _MAX_TABLE_SIZE[task]}
     settings |= {"min_length": pool.min_length, "max_length": pool.max_length}
 
     def work(out: RecordBuffer, tasks: Iterator[_Task]) -> None:
         state = Search(out, graph, earlier=earlier, later=later, **settings)
-        offered, nothing = _Gift(arena=Arena()), _Gift()
-        for roots, gift, clique in tasks:
+        offered, no_split = _SplitNode(arena=Arena()), _SplitNode()
+        for roots, split, clique in tasks:
             state.next_vertex, state.end_vertex = roots.start, roots.stop
-            if gift:
-                np.asarray(out.items)[: gift.depth], out.kept = clique, 0
-            while _walk(state, gift or nothing, offered):
+            if split:
+                np.asarray(out.items)[: split.depth], out.kept = clique, 0
+            while _traverse(state, split or no_split, offered):
                 if offered.depth:
                     pool.offer(_Task(range(0), offered, np.array(out.items)[: offered.depth]))
-                    offered = _Gift(arena=Arena())
+                    offered = _SplitNode(arena=Arena())
                 else:
                     middle = (state.next_vertex + state.end_vertex) // 2
                     pool.offer(_Task(range(middle, state.end_vertex)))
@@ -67,28 +70,33 @@ def search(graph: Graph, task: str, pool: WorkerPool) -> None:
 
 
 @inlined
-def _is_ground(search: Search, node: Node) -> bool:
-    return address_of(node) == address_of(search.ground)
+def _is_sentinel(search: Search, node: Node) -> bool:
+    return address_of(node) == address_of(search.sentinel)
 
 
 @entry("degeneracy")
-def _walk(search: Search, received: _Gift, gift: _Gift) -> bool:
-    """Finish the task and return False, or pause and return True: with a gift, or spare roots."""
+def _traverse(search: Search, received: _SplitNode, split: _SplitNode) -> bool:
+    """Finish the task and return False, or pause to share work and return True.
+
+    After a pause, either `split` has been filled, or there are roots to spare.
+    """
     node, out, arena = search.node, search.out, search.arena
     if received.depth:
         node, received.depth = received.node, 0
-        node.parent, node.mark = search.ground, arena.top
+        node.parent, node.mark = search.sentinel, arena.top
     while True:
         n_roots = search.end_vertex - search.next_vertex
-        if out.wanted and (n_roots > _is_ground(search, node) or _give(search, node, gift)):
+        if out.wanted and (
+            n_roots > _is_sentinel(search, node) or _split_branches(search, node, split)
+        ):
             search.node = node
             return True
-        if not _is_ground(search, node):
+        if not _is_sentinel(search, node):
             if node.words == 1:
                 child = next_child(search, node, 1)
             else:
                 child = next_child(search, node, node.words)
-            if _is_ground(search, child):
+            if _is_sentinel(search, child):
                 release(arena, node.mark)
                 child = node.parent
             node = child
@@ -101,44 +109,50 @@ def _walk(search: Search, received: _Gift, gift: _Gift) -> bool:
 
 @kernel
 def _enter_root(search: Search) -> Node:
-    """Start on the next vertex. Return its root if that has branches, and else the ground."""
+    """Start on the next vertex. Return its root if that has branches, and else the sentinel."""
     vertex, mark = search.next_vertex, search.arena.top
     search.next_vertex += 1
     put(search.out, 0, vertex)
     root = make_root(search, vertex)
-    if not _is_ground(search, root) and open_node(search, root, root.words):
-        root.parent = search.ground
+    if not _is_sentinel(search, root) and open_node(search, root, root.words):
+        root.parent = search.sentinel
         return root
     release(search.arena, mark)
-    return search.ground
+    return search.sentinel
 
 
 @kernel
-def _give(search: Search, node: Node, gift: _Gift) -> bool:
-    """Move the later half of the branches of the highest node that can spare any to `gift`."""
-    giver, above = search.ground, node
-    while not _is_ground(search, above):
-        if count_bits(above.branches, above.words) > (address_of(above) == address_of(node)):
-            giver = above
-        above = above.parent
-    if _is_ground(search, giver):
+def _split_branches(search: Search, node: Node, split: _SplitNode) -> bool:
+    """Move the later half of the branches of the highest node that can spare any to `split`.
+
+    Return False if no node can spare a branch.
+    """
+    source, ancestor = search.sentinel, node
+    while not _is_sentinel(search, ancestor):
+        if count_bits(ancestor.branches, ancestor.words) > (
+            address_of(ancestor) == address_of(node)
+        ):
+            source = ancestor
+        ancestor = ancestor.parent
+    if _is_sentinel(search, source):
         return False
-    words, n_kept = giver.words, count_bits(giver.branches, giver.words) // 2
-    gift.node = twin = new_node(gift.arena, giver, giver.depth, words, giver.n_rows)
-    gift.depth, twin.n_rows, twin.free, n_local = giver.depth, giver.n_rows, giver.free, 0
-    twin.n_fixed = giver.n_fixed
-    twin.has_rest, giver.has_rest = giver.has_rest, False
+    words, n_kept = source.words, count_bits(source.branches, source.words) // 2
+    split.node = target = new_node(split.arena, source, source.depth, words, source.n_rows)
+    split.depth, target.n_rows, target.free, n_local = source.depth, source.n_rows, source.free, 0
+    target.n_fixed = source.n_fixed
+    target.owns_all_cliques, source.owns_all_cliques = source.owns_all_cliques, False
     for word in range(words):
-        given = giver.branches[word]
+        given = source.branches[word]
         while given and n_kept:
             given, n_kept = given & (given - 1), n_kept - 1
-        giver.branches[word] ^= given
-        twin.branches[word] = given
-        twin.candidates[word] = giver.candidates[word] & ~giver.branches[word]
-        copy(twin.rows + word * twin.stride, giver.rows + word * giver.stride, giver.n_rows)
-        if giver.candidates[word]:
-            n_local = 64 * word + bit_length(giver.candidates[word])
-    twin.names, twin.adjacency = alloc32(gift.arena, n_local), alloc64(gift.arena, n_local * words)
-    copy(twin.names, giver.names, n_local)
-    copy(twin.adjacency, giver.adjacency, n_local * words)
+        source.branches[word] ^= given
+        target.branches[word] = given
+        target.candidates[word] = source.candidates[word] & ~source.branches[word]
+        copy(target.rows + word * target.stride, source.rows + word * source.stride, source.n_rows)
+        if source.candidates[word]:
+            n_local = 64 * word + bit_length(source.candidates[word])
+    target.ids = alloc32(split.arena, n_local)
+    target.adjacency = alloc64(split.arena, n_local * words)
+    copy(target.ids, source.ids, n_local)
+    copy(target.adjacency, source.adjacency, n_local * words)
     return True

@@ -1,12 +1,14 @@
-"""Apriori: the frequent itemsets of each length from those one item shorter.
+"""Apriori, which finds the frequent itemsets of each length from those that are one item shorter.
 
-    generate   P ∪ e is a candidate only if each of its subsets one item shorter is frequent
-    count      one pass sends the database down the trie of itemsets, to the candidates
+    generate   P ∪ e is a candidate only if all its subsets with one item fewer are frequent
+    count      one pass sends the database down the trie of itemsets to the candidates
 
-Every frequent itemset stays in the trie, and is reported at the end. One is closed, or maximal,
-unless an itemset of the next level has *covered* it. Two refinements are from Borgelt's program:
-the database is a prefix tree too, so rows that begin alike travel together, and among all
-frequent itemsets an item that costs no support is free, and is not built on.
+Every frequent itemset stays in the trie, and is reported at the end. It is closed, or maximal,
+unless an itemset of the next level has marked it as *covered*.
+
+Two refinements come from Borgelt's program. The database is a prefix tree too, so rows with the
+same prefix are handled together. And in the task `all`, an item that does not lower the support is
+free, and no candidates are generated from it.
 
 >>> from fimine import find_itemsets
 >>> rows = [[1, 2, 5, 6, 7, 9], [2, 3, 4, 5], [1, 2, 7, 8, 9], [1, 7, 9], [2, 7, 9], [2]]
@@ -17,9 +19,10 @@ frequent itemsets an item that costs no support is free, and is not built on.
 import numpy as np
 
 from fimine.data.transactions import Transactions
-from fimine.itemsets.baselines.common.occurrences import Buckets, bucket, empty
+from fimine.itemsets.baselines.common.occurrences import Buckets, bucket, clear_bucket
 from fimine.itemsets.baselines.common.prefix_tree import FlatTree
-from fimine.itemsets.baselines.common.problem import ALL, MAXIMAL, Problem, add, add_implied
+from fimine.itemsets.baselines.common.problem import Problem, add_item, add_perfect_item
+from fimine.itemsets.task_numbers import ALL, MAXIMAL
 from fimine.native.arena import alloc32, release
 from fimine.native.heap import Heap, reserve32
 from fimine.native.jit import entry, inlined, kernel
@@ -28,14 +31,15 @@ from fimine.native.structs import Struct
 from fimine.runtime.pool import WorkerPool
 from fimine.runtime.records import count_work, emit
 
-# A node of the trie is an itemset. Its children are the nodes from FIRST up to END, by ascending
-# item; between `generate` and `count`, those of a leaf are places in `candidates` instead.
+# A node of the trie is an itemset. Its children are the nodes from FIRST up to END, in ascending
+# order of their items. Between `_generate` and `_count`, a leaf's FIRST and END are positions in
+# `candidates` instead.
 ITEM, SUPPORT, FIRST, END, FLAGS = range(5)
 _FIELDS = 5
-LIVE, FREE, COVERED = 1, 2, 4  # LIVE: it has candidates, or a node below it has
+ACTIVE, FREE, COVERED = 1, 2, 4  # a node is ACTIVE if it or a descendant has candidates
 ROOT = 0
 _NODES, _CANDIDATES = range(2)
-_MOST = 2**31 - 1
+_MAX_INDEX = 2**31 - 1
 
 
 class Apriori(Struct):
@@ -43,13 +47,13 @@ class Apriori(Struct):
     heap: Heap
     nodes: Int32s
     n_nodes: int
-    candidates: Int32s  # the last item of each
+    candidates: Int32s  # the last item of each candidate
     n_candidates: int
     level: int  # the length of the leaves' itemsets
     rows: FlatTree
-    buckets: Buckets  # the places in `rows` at which an itemset has been matched
-    wanted: Int32s  # by item: 1 while rows are being sent to a child for it
-    tallies: Int32s  # by item
+    buckets: Buckets  # the positions in `rows` at which an itemset has been matched
+    wanted: Int32s  # for each item, 1 while rows are being sent to the child with that item
+    counts: Int32s  # for each item, its count in the rows that hold the current leaf
 
 
 def search(data: Transactions, min_support: int, task: str, pool: WorkerPool) -> None:
@@ -60,7 +64,7 @@ def search(data: Transactions, min_support: int, task: str, pool: WorkerPool) ->
         rows=FlatTree(problem),
         buckets=Buckets(np.asarray(problem.frequencies) + 1),
         wanted=np.zeros(problem.n_items, np.int32),
-        tallies=np.zeros(problem.n_items, np.int32),
+        counts=np.zeros(problem.n_items, np.int32),
     )
     _apriori(state)
 
@@ -71,7 +75,7 @@ def _apriori(state: Apriori) -> None:
     _start(state)
     top = alloc32(problem.arena, 1)
     top[0] = 0
-    while _at(state, ROOT)[FLAGS] & LIVE and state.level < problem.deepest:
+    while _fields_of(state, ROOT)[FLAGS] & ACTIVE and state.level < problem.max_depth:
         _count(state, ROOT, top, 1, 0)
         state.level, state.n_candidates = state.level + 1, 0
         _generate(state, ROOT, top, 0)
@@ -79,16 +83,16 @@ def _apriori(state: Apriori) -> None:
 
 
 @inlined
-def _at(state: Apriori, node: int) -> Int32s:
+def _fields_of(state: Apriori, node: int) -> Int32s:
     return state.nodes + _FIELDS * node
 
 
 @inlined
 def _append(state: Apriori, item: int, support: int, flags: int) -> None:
-    if state.n_nodes == _MOST:
+    if state.n_nodes == _MAX_INDEX:
         raise MemoryError("apriori cannot hold more than 2**31 itemsets")
     state.nodes = reserve32(state.heap, _NODES, _FIELDS * (state.n_nodes + 1))
-    fields = _at(state, state.n_nodes)
+    fields = _fields_of(state, state.n_nodes)
     fields[ITEM], fields[SUPPORT], fields[FLAGS] = item, support, flags
     fields[FIRST] = fields[END] = 0
     state.n_nodes += 1
@@ -99,11 +103,11 @@ def _start(state: Apriori) -> None:
     """Make level 1. Every pair is a candidate, so its nodes can share one list of all items."""
     problem, n_items = state.problem, state.problem.n_items
     state.level, state.candidates = 1, problem.every_item
-    _append(state, 0, problem.n_rows, LIVE)
-    _at(state, ROOT)[FIRST], _at(state, ROOT)[END] = 1, n_items + 1
+    _append(state, 0, problem.n_rows, ACTIVE)
+    _fields_of(state, ROOT)[FIRST], _fields_of(state, ROOT)[END] = 1, n_items + 1
     for item in range(n_items):
-        _append(state, item, problem.frequencies[item], LIVE)
-        _at(state, item + 1)[FIRST], _at(state, item + 1)[END] = item + 1, n_items
+        _append(state, item, problem.frequencies[item], ACTIVE)
+        _fields_of(state, item + 1)[FIRST], _fields_of(state, item + 1)[END] = item + 1, n_items
     count_work(problem.out, 0, 1, 0)
     count_work(problem.out, 1, n_items, 0)
 
@@ -114,70 +118,72 @@ def _count(state: Apriori, node: int, matches: Int32s, n_matches: int, depth: in
     if depth == state.level:
         _keep_frequent(state, node, matches, n_matches)
         return
-    first, end = _at(state, node)[FIRST], _at(state, node)[END]
+    first, end = _fields_of(state, node)[FIRST], _fields_of(state, node)[END]
     wanted, items = state.wanted, state.rows.items
-    cells, ends = state.buckets.cells, state.buckets.ends
+    elements, ends = state.buckets.entries, state.buckets.ends
     for child in range(first, end):
-        wanted[_at(state, child)[ITEM]] = _at(state, child)[FLAGS] & LIVE
-    n_cells = 0
+        wanted[_fields_of(state, child)[ITEM]] = _fields_of(state, child)[FLAGS] & ACTIVE
+    n_elements = 0
     for index in range(n_matches):
         start, stop = matches[index] + 1, state.rows.ends[matches[index]]
-        for place in range(start, stop):
-            item = items[place]
-            cells[ends[item]] = place
+        for position in range(start, stop):
+            item = items[position]
+            elements[ends[item]] = position
             ends[item] += wanted[item]
-        n_cells += stop - start + 1
+        n_elements += stop - start + 1
     for child in range(first, end):
-        wanted[_at(state, child)[ITEM]] = 0
-    count_work(state.problem.out, depth, 0, n_cells)
+        wanted[_fields_of(state, child)[ITEM]] = 0
+    count_work(state.problem.out, depth, 0, n_elements)
 
     for child in range(end - 1, first - 1, -1):
-        if _at(state, child)[FLAGS] & LIVE:
-            item = _at(state, child)[ITEM]
+        if _fields_of(state, child)[FLAGS] & ACTIVE:
+            item = _fields_of(state, child)[ITEM]
             below, n_below = bucket(state.buckets, item)
             _count(state, child, below, n_below, depth + 1)
-            empty(state.buckets, item)
+            clear_bucket(state.buckets, item)
 
 
 @inlined
 def _keep_frequent(state: Apriori, leaf: int, matches: Int32s, n_matches: int) -> None:
     """Count a leaf's candidates, and make the frequent ones its children."""
-    problem, rows, tallies = state.problem, state.rows, state.tallies
-    first, end, support = _at(state, leaf)[FIRST], _at(state, leaf)[END], _at(state, leaf)[SUPPORT]
+    problem, rows, counts = state.problem, state.rows, state.counts
+    first = _fields_of(state, leaf)[FIRST]
+    end = _fields_of(state, leaf)[END]
+    support = _fields_of(state, leaf)[SUPPORT]
     items, weights, candidates = rows.items, rows.weights, state.candidates
     for index in range(first, end):
-        tallies[candidates[index]] = 0  # the tallies of other items are never read
-    n_cells = end - first
+        counts[candidates[index]] = 0  # the counts of other items are never read
+    n_elements = end - first
     for index in range(n_matches):
         start, stop = matches[index] + 1, rows.ends[matches[index]]
-        for place in range(start, stop):
-            tallies[items[place]] += weights[place]
-        n_cells += stop - start + 1
+        for position in range(start, stop):
+            counts[items[position]] += weights[position]
+        n_elements += stop - start + 1
 
     start, min_support = state.n_nodes, problem.min_support
     for index in range(first, end):
-        tally = tallies[candidates[index]]
-        if tally >= min_support:
-            is_free = problem.task == ALL and tally == support
-            _append(state, candidates[index], tally, FREE if is_free else LIVE)
-    _at(state, leaf)[FIRST], _at(state, leaf)[END] = start, state.n_nodes
-    count_work(problem.out, state.level, 0, n_cells)
+        count = counts[candidates[index]]
+        if count >= min_support:
+            is_free = problem.task == ALL and count == support
+            _append(state, candidates[index], count, FREE if is_free else ACTIVE)
+    _fields_of(state, leaf)[FIRST], _fields_of(state, leaf)[END] = start, state.n_nodes
+    count_work(problem.out, state.level, 0, n_elements)
     count_work(problem.out, state.level + 1, state.n_nodes - start, 0)
 
 
 @kernel
 def _generate(state: Apriori, node: int, subsets: Int32s, depth: int) -> None:
-    """Give candidates to the leaves below `node`.
+    """Generate the candidates of the leaves below `node`.
 
-    `subsets[f]` is the node of its itemset without the item at position f. They are all in the
-    trie: an item that is free for a subset is free for the whole.
+    `subsets[f]` is the node for the same itemset without the item at position f. All of these are
+    in the trie, because an item that is free for a subset is also free for the itemset itself.
     """
     problem, mark, flags = state.problem, state.problem.arena.top, 0
     below = alloc32(problem.arena, depth + 1)
     below[depth] = node
-    for child in range(_at(state, node)[FIRST], _at(state, node)[END]):
-        fields = _at(state, child)
-        if fields[FLAGS] & LIVE:
+    for child in range(_fields_of(state, node)[FIRST], _fields_of(state, node)[END]):
+        fields = _fields_of(state, child)
+        if fields[FLAGS] & ACTIVE:
             for position in range(depth):
                 below[position] = _find(state, subsets[position], fields[ITEM])
             if depth + 1 < state.level:
@@ -185,19 +191,20 @@ def _generate(state: Apriori, node: int, subsets: Int32s, depth: int) -> None:
             else:
                 _cover(state, child, below)
                 _list_candidates(state, child, below)
-            flags |= fields[FLAGS] & LIVE
+            flags |= fields[FLAGS] & ACTIVE
             count_work(problem.out, depth + 1, 0, depth + 1)
-    _at(state, node)[FLAGS] &= flags | ~LIVE
+    _fields_of(state, node)[FLAGS] &= flags | ~ACTIVE
     release(problem.arena, mark)
 
 
 @inlined
 def _find(state: Apriori, parent: int, item: int) -> int:
     """The child of `parent` for `item`, which it must have."""
-    node, count = _at(state, parent)[FIRST], _at(state, parent)[END] - _at(state, parent)[FIRST]
+    node = _fields_of(state, parent)[FIRST]
+    count = _fields_of(state, parent)[END] - _fields_of(state, parent)[FIRST]
     while count > 1:
         half = count >> 1
-        node += half * (_at(state, node + half)[ITEM] <= item)
+        node += half * (_fields_of(state, node + half)[ITEM] <= item)
         count -= half
     return node
 
@@ -207,55 +214,59 @@ def _cover(state: Apriori, leaf: int, subsets: Int32s) -> None:
     """Mark the subsets that a new frequent itemset shows not to be closed, or not maximal."""
     if state.problem.task != ALL:
         for position in range(state.level):
-            fields = _at(state, subsets[position])
-            if state.problem.task == MAXIMAL or fields[SUPPORT] == _at(state, leaf)[SUPPORT]:
+            fields = _fields_of(state, subsets[position])
+            if state.problem.task == MAXIMAL or fields[SUPPORT] == _fields_of(state, leaf)[SUPPORT]:
                 fields[FLAGS] |= COVERED
 
 
 @inlined
 def _list_candidates(state: Apriori, leaf: int, subsets: Int32s) -> None:
     """Take the items of the leaf's later siblings, and keep those that extend each subset."""
-    last_sibling = _at(state, subsets[state.level - 1])[END] - 1
-    first, n_cells = state.n_candidates, last_sibling - leaf
-    if first + n_cells > _MOST:
+    last_sibling = _fields_of(state, subsets[state.level - 1])[END] - 1
+    first, n_elements = state.n_candidates, last_sibling - leaf
+    if first + n_elements > _MAX_INDEX:
         raise MemoryError("apriori cannot hold more than 2**31 candidates")
-    state.candidates = reserve32(state.heap, _CANDIDATES, first + n_cells + 1)
+    state.candidates = reserve32(state.heap, _CANDIDATES, first + n_elements + 1)
     items, count = state.candidates + first, 0
     for sibling in range(leaf + 1, last_sibling + 1):
-        items[count] = _at(state, sibling)[ITEM]
-        count += _at(state, sibling)[FLAGS] & FREE == 0
+        items[count] = _fields_of(state, sibling)[ITEM]
+        count += _fields_of(state, sibling)[FLAGS] & FREE == 0
 
     for position in range(state.level - 1):
-        node, end = _at(state, subsets[position])[FIRST], _at(state, subsets[position])[END]
+        node = _fields_of(state, subsets[position])[FIRST]
+        end = _fields_of(state, subsets[position])[END]
         index = n_kept = 0
         while index < count and node < end:
-            item, other = items[index], _at(state, node)[ITEM]
+            item, other = items[index], _fields_of(state, node)[ITEM]
             items[n_kept] = item
             n_kept += item == other
             index += item <= other
             node += other <= item
-            n_cells += 1
+            n_elements += 1
         count = n_kept
 
-    fields = _at(state, leaf)
+    fields = _fields_of(state, leaf)
     if count:
         fields[FIRST], fields[END] = first, first + count
         state.n_candidates += count
     else:
-        fields[FLAGS] &= ~LIVE
-    count_work(state.problem.out, state.level, 0, n_cells)
+        fields[FLAGS] &= ~ACTIVE
+    count_work(state.problem.out, state.level, 0, n_elements)
 
 
 @kernel
 def _report(state: Apriori, node: int, length: int, depth: int) -> None:
-    problem, fields = state.problem, _at(state, node)
+    """Report the results in the subtree of `node`."""
+    problem, fields = state.problem, _fields_of(state, node)
     children = range(fields[FIRST], fields[END] if depth < state.level else 0)
     for child in children:
-        if _at(state, child)[FLAGS] & FREE:
-            length = add_implied(problem, length, _at(state, child)[ITEM])
+        if _fields_of(state, child)[FLAGS] & FREE:
+            length = add_perfect_item(problem, length, _fields_of(state, child)[ITEM])
     if depth and not fields[FLAGS] & COVERED:
         emit(problem.out, length, fields[SUPPORT])
     count_work(problem.out, depth, 0, 1)
     for child in children:
-        if not _at(state, child)[FLAGS] & FREE:
-            _report(state, child, add(problem, length, _at(state, child)[ITEM]), depth + 1)
+        if not _fields_of(state, child)[FLAGS] & FREE:
+            _report(
+                state, child, add_item(problem, length, _fields_of(state, child)[ITEM]), depth + 1
+            )

@@ -1,11 +1,12 @@
-"""Backtracking: report P, then go on to each frequent P ∪ e with e above P's tail.
+"""Backtracking, which reports P and then visits each frequent P ∪ e with e above P's tail.
 
-Every frequent itemset is visited, once; closed and maximal ones are filtered out of them. The
-three ways of `counting` are the lecture's steps towards LCM. For one P they cost:
+Every frequent itemset is visited exactly once, and the closed and maximal ones are filtered from
+them. The three values of `counting` are the steps by which Uno's lecture leads up to LCM. For one
+itemset P, they read:
 
-    scan        the whole database, for each e
-    intersect   |Occ(P)| + |Occ({e})|, for each e (down-projection)
-    deliver     the cells above the tail in Occ(P), for all e at once
+    scan        the entire database, for each e
+    intersect   |Occ(P)| + |Occ({e})| row numbers, for each e (down-projection)
+    deliver     the elements above the tail in the rows of Occ(P), once for all e
 
 >>> from fimine import find_itemsets
 >>> rows = [[1, 2, 5, 6, 7, 9], [2, 3, 4, 5], [1, 2, 7, 8, 9], [1, 7, 9], [2, 7, 9], [2]]
@@ -19,14 +20,15 @@ three ways of `counting` are the lecture's steps towards LCM. For one P they cos
 from fimine.data.transactions import Transactions
 from fimine.itemsets.baselines.common.occurrences import (
     Buckets,
-    Census,
+    ItemCounts,
     bucket,
+    clear_bucket,
     deliver,
-    empty,
     is_maximal,
     preserves_prefix,
 )
-from fimine.itemsets.baselines.common.problem import ALL, CLOSED, END, Problem, add, first_cell
+from fimine.itemsets.baselines.common.problem import END, Problem, add_item, first_element
+from fimine.itemsets.task_numbers import ALL, CLOSED
 from fimine.native.arena import alloc32, release
 from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Int32s
@@ -42,23 +44,23 @@ class Backtrack(Struct):
     problem: Problem
     counting: int
     buckets: Buckets  # Occ({e}) for `intersect`; Occ(P ∪ e) for `deliver`
-    census: Census
+    counts: ItemCounts
 
 
 def search(
     data: Transactions, min_support: int, task: str, pool: WorkerPool, counting: str
 ) -> None:
     problem = Problem(data, min_support, task, pool)
-    buckets, census = Buckets(problem.frequencies), Census(problem.n_items)
-    _start(Backtrack(problem=problem, counting=_COUNTING[counting], buckets=buckets, census=census))
+    buckets, counts = Buckets(problem.frequencies), ItemCounts(problem.n_items)
+    _start(Backtrack(problem=problem, counting=_COUNTING[counting], buckets=buckets, counts=counts))
 
 
 @entry("backtrack")
 def _start(state: Backtrack) -> None:
     problem = state.problem
     if state.counting == INTERSECT:
-        jump = alloc32(problem.arena, problem.n_items)
-        deliver(problem, state.buckets, problem.every_row, problem.n_rows, END, jump, 0)
+        frequent_items = alloc32(problem.arena, problem.n_items)
+        deliver(problem, state.buckets, problem.every_row, problem.n_rows, END, frequent_items, 0)
     _backtrack(state, problem.every_row, problem.n_rows, END, 0)
 
 
@@ -66,34 +68,36 @@ def _start(state: Backtrack) -> None:
 def _backtrack(state: Backtrack, occurrences: Int32s, support: int, tail: int, depth: int) -> None:
     problem, mark = state.problem, state.problem.arena.top
     length = problem.n_common + depth
-    best = 0  # the highest support of a frequent P ∪ e
+    max_child_support = 0  # the highest support of a frequent P ∪ e
     count_work(problem.out, depth, 1, 0)
 
-    if depth == problem.deepest:
+    if depth == problem.max_depth:
         pass  # longer itemsets are not wanted
     elif state.counting == DELIVER:
-        jump = alloc32(problem.arena, problem.n_items - tail)
-        n_frequent = deliver(problem, state.buckets, occurrences, support, tail, jump, depth)
+        frequent_items = alloc32(problem.arena, problem.n_items - tail)
+        n_frequent = deliver(
+            problem, state.buckets, occurrences, support, tail, frequent_items, depth
+        )
         for index in range(n_frequent - 1, -1, -1):
-            item = jump[index]
-            add(problem, length, item)
+            item = frequent_items[index]
+            add_item(problem, length, item)
             found, frequency = bucket(state.buckets, item)
             _backtrack(state, found, frequency, item, depth + 1)
-            empty(state.buckets, item)
-            best = max(best, frequency)
+            clear_bucket(state.buckets, item)
+            max_child_support = max(max_child_support, frequency)
     else:
         found = alloc32(problem.arena, support)
         for item in range(tail + 1, problem.n_items):
-            add(problem, length, item)
+            add_item(problem, length, item)
             if state.counting == SCAN:
                 frequency = _scan(problem, found, depth)
             else:
                 frequency = _intersect(state, occurrences, support, item, found, depth)
             if frequency >= problem.min_support:
                 _backtrack(state, found, frequency, item, depth + 1)
-                best = max(best, frequency)
+                max_child_support = max(max_child_support, frequency)
 
-    if depth and _is_wanted(state, occurrences, support, tail, best, depth):
+    if depth and _is_result(state, occurrences, support, tail, max_child_support, depth):
         emit(problem.out, length, support)
     release(problem.arena, mark)
 
@@ -102,17 +106,17 @@ def _backtrack(state: Backtrack, occurrences: Int32s, support: int, tail: int, d
 def _scan(problem: Problem, found: Int32s, depth: int) -> int:
     """List in `found` the rows that hold P ∪ e, the current itemset; return how many."""
     wanted = problem.itemset + problem.n_common
-    frequency = n_cells = 0
+    frequency = n_elements = 0
     for row in range(problem.n_rows):
-        start = cell = first_cell(problem, row)
+        start = element = first_element(problem, row)
         n_matched = 0
-        while n_matched <= depth and END < cell[0] <= wanted[n_matched]:
-            n_matched += cell[0] == wanted[n_matched]
-            cell += 1
+        while n_matched <= depth and END < element[0] <= wanted[n_matched]:
+            n_matched += element[0] == wanted[n_matched]
+            element += 1
         found[frequency] = row
         frequency += n_matched > depth
-        n_cells += cell - start + 1
-    count_work(problem.out, depth, 0, n_cells)
+        n_elements += element - start + 1
+    count_work(problem.out, depth, 0, n_elements)
     return frequency
 
 
@@ -120,7 +124,7 @@ def _scan(problem: Problem, found: Int32s, depth: int) -> int:
 def _intersect(
     state: Backtrack, occurrences: Int32s, support: int, item: int, found: Int32s, depth: int
 ) -> int:
-    """List in `found` Occ(P) ∩ Occ({item}), by tracing both at once; return its size."""
+    """Write Occ(P) ∩ Occ({item}) to `found` by merging the two lists, and return its size."""
     column, size = bucket(state.buckets, item)
     frequency = here = there = 0
     while here < support and there < size:
@@ -134,15 +138,25 @@ def _intersect(
 
 
 @inlined
-def _is_wanted(
-    state: Backtrack, occurrences: Int32s, support: int, tail: int, best: int, depth: int
+def _is_result(
+    state: Backtrack,
+    occurrences: Int32s,
+    support: int,
+    tail: int,
+    max_child_support: int,
+    depth: int,
 ) -> bool:
-    """The filter. `best` answers for the items above the tail, which leaves those below it."""
+    """Whether the frequent itemset P is a result of the task.
+
+    `max_child_support` decides for the items above the tail, so only those below it are checked.
+    """
     problem, length = state.problem, state.problem.n_common + depth
     if problem.task == ALL:
         return True
     if problem.task == CLOSED:
-        return best < support and preserves_prefix(
+        return max_child_support < support and preserves_prefix(
             problem, occurrences, support, tail, length, depth
         )
-    return best == 0 and is_maximal(problem, state.census, occurrences, support, length, depth)
+    return max_child_support == 0 and is_maximal(
+        problem, state.counts, occurrences, support, length, depth
+    )

@@ -1,13 +1,14 @@
 """LCM as Uno, Asai, Arimura and Uchida first described it, for FIMI'03.
 
-K[i] is the closure of K ∪ i. It is a child of the closed itemset K if i is above K's tail and
-the closure gains no item below i. Walking from parents to children finds each closed itemset
-once, with nothing stored (LCMclosed). LCMmax reports those that have no frequent extension.
-LCMfreq drops the check on the prefix, and lets the items of a closure be free.
+K[i] is the closure of K ∪ i. It is a child of the closed itemset K if i is above K's tail and the
+closure gains no item below i. Going from parents to children finds each closed itemset once,
+without storing any (LCMclosed). LCMmax reports the closed itemsets that have no frequent extension.
+LCMfreq drops the check of the prefix, and makes the items of a closure free.
 
-Occurrences come by deliver with the rightmost sweep, or as diffsets, whose search is `eclat`'s
-with the items in their fixed order. No conditional database is ever reduced, and there is no
-bounding for maximal itemsets: the paper blames its losses on these two.
+Occurrences are computed either by occurrence deliver with the rightmost sweep, or as diffsets. The
+search on diffsets is that of `eclat`, with the items in a fixed order. Conditional databases are
+never reduced, and the search for maximal itemsets is not pruned. The paper names these two as the
+reasons why it loses on some data.
 
 >>> from fimine import find_itemsets
 >>> rows = [[1, 2, 5, 6, 7, 9], [2, 3, 4, 5], [1, 2, 7, 8, 9], [1, 7, 9], [2, 7, 9], [2]]
@@ -25,24 +26,23 @@ from fimine.itemsets.baselines.common.covers import member
 from fimine.itemsets.baselines.common.occurrences import (
     Buckets,
     bucket,
+    clear_bucket,
     deliver,
-    empty,
     is_maximal,
     preserves_prefix,
-    weigh,
+    support_of,
 )
 from fimine.itemsets.baselines.common.problem import (
-    ALL,
     END,
-    MAXIMAL,
     Problem,
-    add,
-    add_implied,
-    first_cell,
+    add_item,
+    add_perfect_item,
+    first_element,
     holds,
     row_length,
 )
-from fimine.itemsets.baselines.eclat import SEEN, Eclat, descend, gather
+from fimine.itemsets.baselines.eclat import DUPLICATE, Eclat, descend, find_extensions
+from fimine.itemsets.task_numbers import ALL, MAXIMAL
 from fimine.native.arena import alloc32, alloc64, release
 from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Int32s, Int64s, clear
@@ -52,7 +52,7 @@ from fimine.runtime.records import count_work, emit
 
 DELIVER, DIFFSETS, HYBRID = range(3)
 _OCCURRENCES = {"deliver": DELIVER, "diffsets": DIFFSETS, "hybrid": HYBRID}
-_MATRIX_WORDS_PER_CELL = 2  # the matrix may take four times the memory of the rows
+_MATRIX_WORDS_PER_ELEMENT = 2  # the matrix may take four times the memory of the rows
 
 
 class Lcm(Struct):
@@ -61,7 +61,8 @@ class Lcm(Struct):
     buckets: Buckets
     vertical: Eclat
     use_matrix: bool
-    matrix: Int64s  # the partial adjacency matrix: `width` words for each row from `first_long`
+    # The partial adjacency matrix has `width` words for each row from `first_long` on.
+    matrix: Int64s
     width: int
     first_long: int
 
@@ -79,7 +80,7 @@ def search(
     if reduce_input:
         problem.merge_equal_rows()
     checks_prefix = task != "all" and occurrences != "diffsets"
-    if checks_prefix:  # then the first of any occurrences is the shortest, the paper's T*
+    if checks_prefix:  # the first occurrence is then always the shortest, the paper's T*
         problem.select_rows(np.argsort(np.diff(np.asarray(problem.offsets)), kind="stable"))
     state = Lcm(
         problem=problem,
@@ -103,20 +104,23 @@ def _start(state: Lcm, support: int) -> None:
 def _lcm(
     state: Lcm, occurrences: Int32s, count: int, support: int, tail: int, length: int, depth: int
 ) -> None:
-    """Close the current itemset, whose prefix is known to be preserved; report it and go on."""
+    """Close the current itemset, report it, and search its children.
+
+    The caller has checked that the closure preserves the prefix.
+    """
     problem, buckets, mark = state.problem, state.buckets, state.problem.arena.top
-    jump = alloc32(problem.arena, problem.n_items - tail)
+    frequent_items = alloc32(problem.arena, problem.n_items - tail)
     n_children = n_delivered = 0
-    for index in range(deliver(problem, buckets, occurrences, count, tail, jump, depth)):
-        item = jump[index]
+    for index in range(deliver(problem, buckets, occurrences, count, tail, frequent_items, depth)):
+        item = frequent_items[index]
         rows, size = bucket(buckets, item)
         if size < count:
-            jump[n_children] = item
+            frequent_items[n_children] = item
             n_children, n_delivered = n_children + 1, n_delivered + size
             continue
         if not holds(problem, length, item):
-            length = add_implied(problem, length, item)
-        empty(buckets, item)
+            length = add_perfect_item(problem, length, item)
+        clear_bucket(buckets, item)
 
     if (
         state.occurrences == HYBRID
@@ -125,7 +129,7 @@ def _lcm(
         and _try_diffsets(state, occurrences, count, support, tail, length, depth)
     ):
         for index in range(n_children):
-            empty(buckets, jump[index])
+            clear_bucket(buckets, frequent_items[index])
         release(problem.arena, mark)
         return
 
@@ -134,21 +138,23 @@ def _lcm(
         problem.task != MAXIMAL
         or (
             n_children == 0
-            and is_maximal(problem, state.vertical.census, occurrences, count, length, depth)
+            and is_maximal(problem, state.vertical.counts, occurrences, count, length, depth)
         )
     ):
         emit(problem.out, length, support)
     for index in range(n_children - 1, -1, -1):  # the rightmost sweep
-        item = jump[index]
+        item = frequent_items[index]
         rows, size = bucket(buckets, item)
-        grown = add(problem, length, item)
-        if depth == problem.deepest:
+        new_length = add_item(problem, length, item)
+        if depth == problem.max_depth:
             pass  # longer itemsets are not wanted
         elif state.occurrences == DIFFSETS:
-            _try_diffsets(state, rows, size, weigh(problem, rows, size), item, grown, depth + 1)
-        elif problem.task == ALL or _is_child(state, rows, size, item, grown, depth):
-            _lcm(state, rows, size, weigh(problem, rows, size), item, grown, depth + 1)
-        empty(buckets, item)
+            _try_diffsets(
+                state, rows, size, support_of(problem, rows, size), item, new_length, depth + 1
+            )
+        elif problem.task == ALL or _is_child(state, rows, size, item, new_length, depth):
+            _lcm(state, rows, size, support_of(problem, rows, size), item, new_length, depth + 1)
+        clear_bucket(buckets, item)
     release(problem.arena, mark)
 
 
@@ -156,18 +162,20 @@ def _lcm(
 def _try_diffsets(
     state: Lcm, occurrences: Int32s, count: int, support: int, tail: int, length: int, depth: int
 ) -> bool:
-    """Search from the current itemset down with diffsets, unless the hybrid finds them too long.
+    """Search from the current itemset down with diffsets, and return True.
 
-    The hybrid's first estimate knows only the items above the tail. The checks need the others.
+    In the hybrid mode, return False instead if the diffsets would be longer than the occurrence
+    lists. The caller's estimate covers only the items above the tail, but the checks for closed and
+    maximal itemsets need diffsets of the other items too.
     """
     arena, mark = state.problem.arena, state.problem.arena.top
-    length = gather(state.vertical, occurrences, count, support, tail, length, depth)
-    family, n_present = state.vertical.family, 0
-    for position in range(family.size):
-        n_present += member(family, position)[1]
-    cheaper = family.size * support - n_present < n_present
+    length = find_extensions(state.vertical, occurrences, count, support, tail, length, depth)
+    extensions, n_present = state.vertical.extensions, 0
+    for position in range(extensions.size):
+        n_present += member(extensions, position)[1]
+    cheaper = extensions.size * support - n_present < n_present
     chosen = cheaper or state.occurrences == DIFFSETS
-    if chosen and length != SEEN:
+    if chosen and length != DUPLICATE:
         descend(state.vertical, occurrences, count, support, tail, length, depth)
     release(arena, mark)
     return chosen
@@ -177,20 +185,20 @@ def _try_diffsets(
 def _is_child(
     state: Lcm, occurrences: Int32s, count: int, tail: int, length: int, depth: int
 ) -> bool:
-    """The closedness check: each item below the tail that is new must be lacked by some row."""
+    """The check for closedness: each item below the tail is in the itemset, or missing in a row."""
     problem = state.problem
     if not state.use_matrix:
         return preserves_prefix(problem, occurrences, count, tail, length, depth)
-    cell, n_cells, lacked = first_cell(problem, occurrences[0]), 0, True
-    while lacked and cell[0] < tail:
-        if not holds(problem, length, cell[0]):
+    element, n_elements, is_missing = first_element(problem, occurrences[0]), 0, True
+    while is_missing and element[0] < tail:
+        if not holds(problem, length, element[0]):
             index = 1
-            while index < count and _has(state, occurrences[index], cell[0]):
+            while index < count and _has(state, occurrences[index], element[0]):
                 index += 1
-            n_cells, lacked = n_cells + index, index < count
-        cell += 1
-    count_work(problem.out, depth, 0, n_cells)
-    return lacked
+            n_elements, is_missing = n_elements + index, index < count
+        element += 1
+    count_work(problem.out, depth, 0, n_elements)
+    return is_missing
 
 
 @inlined
@@ -199,21 +207,23 @@ def _has(state: Lcm, row: int, item: int) -> bool:
     if row >= state.first_long:
         word = state.matrix[(row - state.first_long) * state.width + (item >> 6)]
         return word >> (item & 63) & 1 != 0
-    cell = first_cell(state.problem, row)
-    while cell[0] < item:
-        cell += 1
-    return cell[0] == item
+    element = first_element(state.problem, row)
+    while element[0] < item:
+        element += 1
+    return element[0] == item
 
 
 @kernel
 def _fill_matrix(state: Lcm) -> None:
-    """Give as many rows their bits as there is room for, from the longest down."""
+    """Store as many rows as bits as the memory limit allows, starting with the longest."""
     problem = state.problem
     state.width = width = (problem.n_items + 63) >> 6
-    n_long = min(problem.n_rows, _MATRIX_WORDS_PER_CELL * problem.offsets[problem.n_rows] // width)
+    n_long = min(
+        problem.n_rows, _MATRIX_WORDS_PER_ELEMENT * problem.offsets[problem.n_rows] // width
+    )
     state.first_long, state.matrix = problem.n_rows - n_long, alloc64(problem.arena, n_long * width)
     clear(state.matrix, n_long * width)
     for row in range(state.first_long, problem.n_rows):
-        words, items = state.matrix + (row - state.first_long) * width, first_cell(problem, row)
+        words, items = state.matrix + (row - state.first_long) * width, first_element(problem, row)
         for index in range(row_length(problem, row)):
             words[items[index] >> 6] |= 1 << (items[index] & 63)

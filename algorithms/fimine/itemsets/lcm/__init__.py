@@ -1,12 +1,17 @@
-"""LCM, with a conditional database that changes form on the way down the search.
+"""The tuned itemset miner: LCM, with a conditional database that changes form as it shrinks.
 
-Almost all nodes are near the bottom, where the database is tiny, so each node takes the form
-that suits its shape:
+Almost all nodes are near the bottom of the search tree, where the database is tiny. So each node
+stores its database in the form that suits its shape:
 
-    lists     many rows, sparse    occurrence deliver
-    rows      many rows, dense     a row is a few words of bits; filter, count, merge
-    table     its last few items   all their subsets at once
-    columns   few rows             an item is a few words of bits; AND and popcount
+    form      when                    how it is searched
+    lists     many rows, sparse       by occurrence deliver
+    rows      many rows, dense        rows of bits are filtered, counted and merged
+    table     the last few items      all their subsets are counted at once
+    columns   few rows                columns of bits are combined by AND and popcount
 
-`state` defines a node, `extend` the step from one to its child, and `search` walks the tree.
+Start with `state`, which defines a node. `extend` is the step from a node to its child, and
+`search` traverses the tree.
+
+An *element* is one item in one row. Loops that step by 16 or by 8 handle a vector at a time, which
+has that many integers of 32 or of 64 bits.
 """

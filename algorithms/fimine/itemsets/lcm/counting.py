@@ -1,7 +1,8 @@
 """Finding the frequent items in some rows of a node of lists.
 
-Counts gather in an array by item, which is then swept and zeroed a vector at a time. Where the
-rows have far fewer cells than the node has items, the sweep visits only the touched vectors.
+The counts are added up in an array that is indexed by item. That array is then swept, which reads
+and zeroes it a vector at a time. If the rows have far fewer elements than the node has items, the
+sweep visits only the vectors that were touched.
 """
 
 from fimine.itemsets.lcm.batches import gather
@@ -16,19 +17,22 @@ from fimine.runtime.records import count_work
 
 
 @inlined
-def _note_touched(search: Search, seen: int, shift: int) -> bool:
-    """Mark the vectors of 2**shift items that the batch touches, unless that is most of them."""
-    cells, n_cells, touched = search.batch.cells, search.batch.n_cells, search.touched
-    if n_cells >= seen >> shift:
+def _mark_touched(search: Search, n_relevant: int, shift: int) -> bool:
+    """Mark the vectors of 2**shift items that the batch touches, and return True.
+
+    If the batch could touch every vector, mark nothing and return False.
+    """
+    elements, n_elements, touched = search.batch.elements, search.batch.n_elements, search.touched
+    if n_elements >= n_relevant >> shift:
         return False
-    for at in range(n_cells):
-        touched[cells[at] >> shift] = 1
+    for at in range(n_elements):
+        touched[elements[at] >> shift] = 1
     return True
 
 
 @inlined
 def _vectors_to_sweep(search: Search, first: int, n_vectors: int, only_touched: bool) -> int:
-    """Which of 64 vectors from `first` on may hold a count. Resets their marks."""
+    """A bit for each of the 64 vectors from `first` that may hold a count. Clears their marks."""
     marks = load(search.touched, first)
     store(search.touched, first, marks ^ marks)
     return to_bits(marks != 0) if only_touched else low_bits(n_vectors - first)
@@ -36,71 +40,79 @@ def _vectors_to_sweep(search: Search, first: int, n_vectors: int, only_touched: 
 
 @inlined
 def count_supports(search: Search, node: Node, rows: Int32s, n_rows: int) -> int:
-    """Put the frequent items into `search.met`. Return the number of cells."""
-    batch, counts, seen = search.batch, search.counts, search.seen
-    done, n_cells, only_touched = 0, 0, True
-    count_work(search.out, node.level + 1, 1, 0)
+    """Put the frequent items into `search.counted_items`, and return the number of elements."""
+    batch, counts, n_relevant = search.batch, search.counts, search.n_relevant
+    done, n_elements, only_touched = 0, 0, True
+    count_work(search.out, node.depth + 1, 1, 0)
     while done < n_rows:
-        done = gather(batch, node, rows, done, n_rows, seen)
-        cells, owners, weights = batch.cells, batch.owners, batch.weights
-        for at in range(batch.n_cells):
-            counts[cells[at]] += weights[owners[at]]
-        only_touched &= _note_touched(search, seen, 4)
-        n_cells += batch.n_cells
-        count_work(search.out, node.level + 1, 0, batch.n_cells)
+        done = gather(batch, node, rows, done, n_rows, n_relevant)
+        elements, element_rows, weights = batch.elements, batch.element_rows, batch.weights
+        for at in range(batch.n_elements):
+            counts[elements[at]] += weights[element_rows[at]]
+        only_touched &= _mark_touched(search, n_relevant, 4)
+        n_elements += batch.n_elements
+        count_work(search.out, node.depth + 1, 0, batch.n_elements)
 
-    met, supports, min_support = search.met, search.met_supports, search.min_support
-    n_met, n_vectors = 0, (seen + 15) >> 4
+    counted_items = search.counted_items
+    supports = search.counted_supports
+    min_support = search.min_support
+    n_counted, n_vectors = 0, (n_relevant + 15) >> 4
     for first in range(0, n_vectors, 64):
         vectors = _vectors_to_sweep(search, first, n_vectors, only_touched)
         while vectors:
             at = (first + lowest_bit(vectors)) << 4
             found = load(counts, at)
             store(counts, at, found ^ found)
-            append(met, n_met, lanes32() + at, found >= min_support)
-            n_met = append(supports, n_met, found, found >= min_support)
+            append(counted_items, n_counted, lanes32() + at, found >= min_support)
+            n_counted = append(supports, n_counted, found, found >= min_support)
             vectors &= vectors - 1
-    search.n_met = n_met
-    return n_cells
+    search.n_counted = n_counted
+    return n_elements
 
 
 @inlined
 def count_as_columns(search: Search, node: Node, branch: int, rows: Int32s, n_rows: int) -> Node:
-    """For rows that weigh at most 64, setting an item's bits is as cheap as counting it.
+    """Return a temporary node of columns that has only these rows and their frequent items.
 
-    Return the node as columns of just these rows and their frequent items, in scratch memory.
-    Its `branch` is the same branch.
+    The rows' weights must add up to at most 64. Setting an item's bits is then as cheap as counting
+    it. The node is in scratch memory, and its field `branch` is the new number of `branch`.
     """
-    batch, words, seen = search.batch, search.words, search.seen
-    done, n_cells, n_bits, only_touched = 0, 0, 0, True
+    batch, item_bits, n_relevant = search.batch, search.item_bits, search.n_relevant
+    done, n_elements, n_bits, only_touched = 0, 0, 0, True
     while done < n_rows:
-        first, done = done, gather(batch, node, rows, done, n_rows, seen)
-        cells, owners, weights, row_bits = batch.cells, batch.owners, batch.weights, batch.sums
+        first, done = done, gather(batch, node, rows, done, n_rows, n_relevant)
+        elements = batch.elements
+        element_rows = batch.element_rows
+        weights = batch.weights
+        row_bits = batch.sums
         for row in range(done - first):
             row_bits[row] = low_bits(weights[row]) << n_bits
             n_bits += weights[row]
-        for at in range(batch.n_cells):
-            words[cells[at]] |= row_bits[owners[at]]
-        only_touched &= _note_touched(search, seen, 3)
-        n_cells += batch.n_cells
-    count_work(search.out, node.level + 1, 0, n_cells)
+        for at in range(batch.n_elements):
+            item_bits[elements[at]] |= row_bits[element_rows[at]]
+        only_touched &= _mark_touched(search, n_relevant, 3)
+        n_elements += batch.n_elements
+    count_work(search.out, node.depth + 1, 0, n_elements)
 
-    view, stride = new_node(search.scratch, node), stride_for(min(seen, n_cells))
-    columns, names = alloc64(search.scratch, stride), alloc64(search.scratch, stride)
-    n_items, n_before, n_vectors = 0, 0, (seen + 7) >> 3
-    min_support, all_names = search.min_support, node.names
+    view, stride = new_node(search.scratch, node), stride_for(min(n_relevant, n_elements))
+    columns, ids = alloc64(search.scratch, stride), alloc64(search.scratch, stride)
+    n_items, n_before, n_vectors = 0, 0, (n_relevant + 7) >> 3
+    min_support, all_ids = search.min_support, node.ids
     for first in range(0, n_vectors, 64):
         vectors = _vectors_to_sweep(search, first, n_vectors, only_touched)
         while vectors:
             at = (first + lowest_bit(vectors)) << 3
-            found = load(words, at)
-            store(words, at, found ^ found)
+            found = load(item_bits, at)
+            store(item_bits, at, found ^ found)
             frequent = popcount(found) >= min_support
-            append(names, n_items, load(all_names, at), frequent)
+            append(ids, n_items, load(all_ids, at), frequent)
             n_items = append(columns, n_items, found, frequent)
             n_before += popcount(to_bits(frequent & (lanes64() < branch - at)))
             vectors &= vectors - 1
-    view.level, view.length, view.branch, view.joint = node.level, node.length, n_before, 0
-    view.n_items, view.names = n_items, names
+    view.depth = node.depth
+    view.length = node.length
+    view.branch = n_before
+    view.lookahead_support = 0
+    view.n_items, view.ids = n_items, ids
     view.columns, view.stride, view.column_words = columns, stride, 1
     return view

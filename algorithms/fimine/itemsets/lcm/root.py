@@ -1,7 +1,7 @@
-"""Building the root from the input.
+"""Building the root of the search tree from the input.
 
-These are the steps of any branch on lists: count, extend, copy. But at a high support they are
-most of the job, so threads share them by parts of the rows.
+The steps are those of any branch on lists: count, extend and copy. At a high support they are most
+of the job, so the rows are divided into parts, and each thread takes one.
 """
 
 import threading
@@ -13,7 +13,7 @@ import numpy as np
 
 from fimine.data.transactions import Transactions
 from fimine.itemsets.lcm.batches import all_rows
-from fimine.itemsets.lcm.copying import fill, make_room
+from fimine.itemsets.lcm.copying import allocate_database, fill
 from fimine.itemsets.lcm.extend import extend
 from fimine.itemsets.lcm.state import NODE_BYTES, Node, Search
 from fimine.native.jit import entry
@@ -21,16 +21,21 @@ from fimine.native.pointers import address_of, as_bytes, copy
 from fimine.runtime.parallel import count_parts, run_parallel
 from fimine.runtime.records import count_work
 
-SMALLEST_PART = 1 << 18  # cells
+MIN_PART_SIZE = 1 << 18  # the fewest elements that are worth a thread
 
 
 def build_root(
-    search: Search, data: Transactions, n_threads: int, new_helper: Callable[[], Search]
+    search: Search, data: Transactions, n_threads: int, new_state: Callable[[], Search]
 ) -> Node | None:
-    """The root with its rows filled in, or None if the search is already over."""
-    n_parts = count_parts(len(data.items), SMALLEST_PART, n_threads)
-    cuts = np.searchsorted(data.offsets, np.arange(n_parts) * len(data.items) // n_parts).tolist()
-    parts = list(pairwise([*cuts, data.n_rows]))
+    """The root with its rows filled in, or None if it has no branches.
+
+    `new_state` makes the working memory for each additional thread.
+    """
+    n_parts = count_parts(len(data.items), MIN_PART_SIZE, n_threads)
+    first_rows = np.searchsorted(
+        data.offsets, np.arange(n_parts) * len(data.items) // n_parts
+    ).tolist()
+    parts = list(pairwise([*first_rows, data.n_rows]))
 
     def count_part(part: int, failed: threading.Event) -> Any:
         counts = np.zeros(data.n_items, np.int32)
@@ -40,52 +45,60 @@ def build_root(
 
     counts = np.array(run_parallel(count_part, n_parts))
     supports = counts.sum(axis=0)
-    met = np.flatnonzero(supports >= search.min_support)
-    np.asarray(search.met)[: len(met)], search.n_met = met, len(met)
-    np.asarray(search.met_supports)[: len(met)] = supports[met]
-    above = Node(level=-1, support=data.n_rows, n_items=data.n_items, names=np.arange(data.n_items))
+    counted_items = np.flatnonzero(supports >= search.min_support)
+    np.asarray(search.counted_items)[: len(counted_items)], search.n_counted = (
+        counted_items,
+        len(counted_items),
+    )
+    np.asarray(search.counted_supports)[: len(counted_items)] = supports[counted_items]
+    input_node = Node(
+        depth=-1, support=data.n_rows, n_items=data.n_items, ids=np.arange(data.n_items)
+    )
     root = Node()
-    has_branches = _extend(search, above, root, len(data.items))
-    picks = np.asarray(search.picks)
-    first_cells = np.cumsum([0, *counts[:, picks[: root.n_items]].sum(axis=1)]).tolist()
+    has_branches = _extend(search, input_node, root, len(data.items))
+    child_items = np.asarray(search.child_items)
+    first_elements = np.cumsum([0, *counts[:, child_items[: root.n_items]].sum(axis=1)]).tolist()
 
     def fill_part(part: int, failed: threading.Event) -> None:
-        (first, end), worker = parts[part], new_helper() if part else search
+        (first, end), worker = parts[part], new_state() if part else search
         n_rows = end - first if has_branches else 0
         rows = Node(
             n_rows=n_rows,
             support=n_rows,
-            cells=data.items,
+            elements=data.items,
             starts=data.offsets[first:],
             ends=data.offsets[first + 1 :],
         )
-        worker.picks, worker.seen = picks, data.n_items
-        _fill(worker, rows, root, first, first_cells[part])
+        worker.child_items, worker.n_relevant = child_items, data.n_items
+        _fill(worker, rows, root, first, first_elements[part])
 
     run_parallel(fill_part, n_parts)
     return root if has_branches else None
 
 
 @entry()
-def _count(cells: Any, counts: Any) -> None:
-    for item in cells:
+def _count(elements: Any, counts: Any) -> None:
+    for item in elements:
         counts[np.uint32(item)] += 1
 
 
 @entry("lcm")
-def _extend(search: Search, above: Node, root: Node, n_cells: int) -> bool:
-    """The root is a branch on no item."""
-    if above.support < search.min_support:
+def _extend(search: Search, input_node: Node, root: Node, n_elements: int) -> bool:
+    """Make the root as the child of `input_node` for a branch that adds no item.
+
+    Return whether the root has branches.
+    """
+    if input_node.support < search.min_support:
         return False
-    count_work(search.out, 0, 1, n_cells)
-    child = extend(search, above, above.n_items, above.support)
-    if address_of(child) == address_of(above):
+    count_work(search.out, 0, 1, n_elements)
+    child = extend(search, input_node, input_node.n_items, input_node.support)
+    if address_of(child) == address_of(input_node):
         return False
-    make_room(search, child, above.support, n_cells)
+    allocate_database(search, child, input_node.support, n_elements)
     copy(as_bytes(root), as_bytes(child), NODE_BYTES)
     return True
 
 
 @entry()
-def _fill(search: Search, rows: Node, root: Node, first: int, first_cell: int) -> None:
-    fill(search, rows, all_rows(), rows.n_rows, root, first, first_cell)
+def _fill(search: Search, rows: Node, root: Node, first: int, first_element: int) -> None:
+    fill(search, rows, all_rows(), rows.n_rows, root, first, first_element)

@@ -1,45 +1,45 @@
-"""Many rows of a dense database: each row is a few words of bits, with a weight."""
+"""The form for many rows of a dense database: each row is a few words of bits, with a weight."""
 
 from fimine.itemsets.lcm.columns import open_columns, stride_for
 from fimine.itemsets.lcm.extend import extend, report
 from fimine.itemsets.lcm.planes import (
     count_items,
-    holders,
     merge_rows,
     n_planes,
     renumber,
+    rows_holding,
     select_rows,
 )
 from fimine.itemsets.lcm.state import (
-    MAXIMAL,
     Node,
     Search,
-    is_joint,
-    items_seen,
+    count_relevant_items,
+    is_lookahead,
     open_branches,
 )
 from fimine.itemsets.lcm.table import tabulate
+from fimine.itemsets.task_numbers import MAXIMAL
 from fimine.native.arena import alloc32, alloc64
 from fimine.native.bits import bit_length, low_bits
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import address_of
-from fimine.native.vectors import load, splat32, store, to_bits, total, where
+from fimine.native.vectors import load, reduce_sum, splat32, store, to_bits, where
 from fimine.runtime.records import MAX_CHOICES, count_work
 
-_MOST_WORDS = 8  # in a column
-_SMALLEST_TABLE = 10  # candidates
+_MAX_COLUMN_WORDS = 8  # a column has at most this many words
+_MIN_TABLE_CANDIDATES = 10  # a table takes at least this many candidates, if there are so many
 
 
 @kernel
 def branch_rows(search: Search, node: Node, branch: int) -> Node:
     """Take a branch. Return its child, or `node` if it has none."""
-    seen, plane = items_seen(search, node, branch), branch >> 5
-    support, bits, n_whole = node.supports[branch], 1 << (branch & 31), 0
-    if is_joint(node, branch):
-        support, bits, n_whole = node.joint, low_bits((branch & 31) + 1), plane
-    rows = select_rows(search, node, plane, bits, n_whole, seen)
-    count_items(search, rows, seen)
-    count_work(search.out, node.level + 1, 1, node.n_rows + rows.n_rows * n_planes(seen))
+    n_relevant, plane = count_relevant_items(search, node, branch), branch >> 5
+    support, bits, n_full_planes = node.supports[branch], 1 << (branch & 31), 0
+    if is_lookahead(node, branch):
+        support, bits, n_full_planes = node.lookahead_support, low_bits((branch & 31) + 1), plane
+    rows = select_rows(search, node, plane, bits, n_full_planes, n_relevant)
+    count_items(search, rows, n_relevant)
+    count_work(search.out, node.depth + 1, 1, node.n_rows + rows.n_rows * n_planes(n_relevant))
     child = extend(search, node, branch, support)
     if address_of(child) != address_of(node):
         renumber(search, rows, child)
@@ -50,27 +50,31 @@ def branch_rows(search: Search, node: Node, branch: int) -> Node:
 @inlined
 def _table_size(node: Node) -> int:
     """How many candidates to tabulate: the table should cost about as much as a few branches."""
-    return min(node.n_candidates, MAX_CHOICES, max(_SMALLEST_TABLE, bit_length(node.n_rows) + 4))
+    return min(
+        node.n_candidates, MAX_CHOICES, max(_MIN_TABLE_CANDIDATES, bit_length(node.n_rows) + 4)
+    )
 
 
 @inlined
 def _suits_columns(node: Node) -> bool:
-    """Columns of several words pay only if no table can finish the node, and if most branches
-    would not get down to one word anyway.
+    """Whether the node should be turned into columns.
+
+    Columns of one word are always best. Columns of several words pay off only if no table can
+    finish the node, and if most branches would not get down to one word anyway.
     """
     if node.support <= 64:
         return True
-    if node.support > 64 * _MOST_WORDS or node.n_candidates <= MAX_CHOICES:
+    if node.support > 64 * _MAX_COLUMN_WORDS or node.n_candidates <= MAX_CHOICES:
         return False
     return node.supports[node.n_candidates >> 1] > 32
 
 
 @kernel
 def open_rows(search: Search, node: Node) -> None:
-    """Make ready a node whose rows have been filled, and report its itemset."""
+    """Prepare the branches of a node whose rows have been filled, and report its itemset."""
     as_columns = _suits_columns(node)
-    if search.task != MAXIMAL and (as_columns or node.level == 0):
-        report(search, node.level, node.length, node.support)
+    if search.task != MAXIMAL and (as_columns or node.depth == 0):
+        report(search, node.depth, node.length, node.support)
     if as_columns:
         _transpose(search, node)
         open_columns(search, node)
@@ -80,36 +84,32 @@ def open_rows(search: Search, node: Node) -> None:
         merge_rows(search, node)
     n_choices = _table_size(node)
     if search.task == MAXIMAL and search.prune:
-        _bound(search, node, n_choices)
-    if not node.joint:
+        _look_ahead(search, node, n_choices)
+    if not node.lookahead_support:
         tabulate(search, node, n_choices)
         node.last = n_choices
 
 
 @inlined
-def _bound(search: Search, node: Node, fewest: int) -> None:
-    """If `fewest` or more of the first candidates are frequent together, make them one branch.
-
-    No itemset that adds only some of them can be maximal.
-    """
-    for last in range(fewest - 1, node.n_candidates):
+def _look_ahead(search: Search, node: Node, min_candidates: int) -> None:
+    """Make a lookahead branch (see `Node`) if it would add at least `min_candidates` items."""
+    for last in range(min_candidates - 1, node.n_candidates):
         supports = splat32(0)
         for at in range(0, node.n_rows, 16):
-            mask = holders(node, at, last >> 5, low_bits((last & 31) + 1), last >> 5)
+            mask = rows_holding(node, at, last >> 5, low_bits((last & 31) + 1), last >> 5)
             supports += where(mask, load(node.weights, at), 0)
-        if total(supports) < search.min_support:
+        if reduce_sum(supports) < search.min_support:
             return
-        node.last, node.joint = last, total(supports)
+        node.last, node.lookahead_support = last, reduce_sum(supports)
 
 
 @inlined
 def _transpose(search: Search, node: Node) -> None:
     """Turn the rows into columns, in which a row of weight w has w bits."""
     n_words, stride = (node.support + 63) >> 6, stride_for(node.n_items)
-    columns, words = (
-        alloc64(search.arena, n_words * stride),
-        alloc32(search.scratch, 64 * n_words + 64),
-    )
+    # `words` holds one plane, with each row repeated by its weight and then 64 rows of zeros.
+    columns = alloc64(search.arena, n_words * stride)
+    words = alloc32(search.scratch, 64 * (n_words + 1))
     for plane in range(n_planes(node.n_items)):
         source, end = node.planes + plane * node.stride, 0
         for row in range(node.n_rows):

@@ -1,7 +1,8 @@
-"""The walk over the tree, and its division among threads.
+"""The traversal of the search tree, and its division among threads.
 
-The walk keeps its own stack of nodes instead of recursing. So no depth overflows anything, and
-it can pause to give half of the branches left at its highest node to an idle thread.
+The traversal keeps its own stack of nodes instead of recursing, so a deep tree cannot overflow the
+call stack. It can also pause, to give an idle thread half of the branches that remain at its
+highest node.
 """
 
 from collections.abc import Iterator
@@ -13,10 +14,10 @@ from numpy.typing import NDArray
 from fimine.data.transactions import Transactions
 from fimine.itemsets.lcm.columns import branch_columns
 from fimine.itemsets.lcm.lists import branch_lists, deliver, open_filled
-from fimine.itemsets.lcm.root import SMALLEST_PART, build_root
+from fimine.itemsets.lcm.root import MIN_PART_SIZE, build_root
 from fimine.itemsets.lcm.rows import branch_rows
 from fimine.itemsets.lcm.state import COLUMNS, NODE_BYTES, ROWS, UNDELIVERED, Node, Search
-from fimine.miners import ITEMSET_TASKS
+from fimine.itemsets.task_numbers import TASK_NUMBERS
 from fimine.native.arena import Arena, release
 from fimine.native.jit import entry, kernel
 from fimine.native.pointers import address_of, as_bytes, copy
@@ -25,7 +26,7 @@ from fimine.runtime.records import RecordBuffer
 
 
 class _Task(NamedTuple):
-    """Some branches of a node."""
+    """Some branches of a node, for one thread to search."""
 
     node: Node
     itemset: NDArray[np.int32]
@@ -36,47 +37,49 @@ def search(
     data: Transactions, min_support: int, task: str, pool: WorkerPool, **switches: bool
 ) -> None:
     """Report the frequent, closed or maximal itemsets, in memory that does not grow with them."""
-    settings = {"task": ITEMSET_TASKS.index(task), "min_support": min_support, **switches}
+    settings = {"task": TASK_NUMBERS[task], "min_support": min_support, **switches}
     settings |= {"min_length": pool.min_length, "max_length": pool.max_length}
 
-    def new_helper() -> Search:
+    def new_state() -> Search:
         return Search(RecordBuffer(data.longest, pool.check, False), data, **settings)
 
     def work(out: RecordBuffer, tasks: Iterator[_Task | None]) -> None:
         state = Search(out, data, **settings)
-        for given in tasks:
-            # Gifts point into the arena, so the next task may not reuse it.
+        for assigned in tasks:
+            # The nodes that were split off point into the arena, so the next task must not reuse
+            # it.
             state.arena = Arena()
-            if given:
-                node, itemset, memory = given
+            if assigned:
+                node, itemset, memory = assigned
                 np.asarray(out.items)[: len(itemset)], out.kept = itemset, 0
             else:
-                # Without branches the walk ends at once, but it is loaded like any other.
-                root = build_root(state, data, pool.n_threads, new_helper)
-                node, memory, state.is_unopened = root or Node(last=1), None, bool(root)
-            state.base, state.node, state.gift = node, node, Node()
-            while _walk(state):
-                itemset = np.asarray(out.items)[: state.gift.length].copy()
-                pool.offer(_Task(state.gift, itemset, (state.arena, memory)))
-                state.gift = Node()
+                # If there is no root, a node without branches takes its place. The traversal then
+                # ends at once, but its code is still loaded, as in any other search.
+                root = build_root(state, data, pool.n_threads, new_state)
+                node, memory, state.must_open_root = root or Node(last=1), None, bool(root)
+            state.task_root, state.node, state.split_node = node, node, Node()
+            while _traverse(state):
+                itemset = np.asarray(out.items)[: state.split_node.length].copy()
+                pool.offer(_Task(state.split_node, itemset, (state.arena, memory)))
+                state.split_node = Node()
 
-    if len(data.items) >= 2 * SMALLEST_PART:
+    if len(data.items) >= 2 * MIN_PART_SIZE:
         pool.share_from_start()
     pool.share(work, None)
 
 
 @entry()
-def _walk(search: Search) -> bool:
-    """Finish the task and return False, or pause with a gift and return True."""
+def _traverse(search: Search) -> bool:
+    """Finish the task and return False, or pause after filling `split_node` and return True."""
     node, out, arena, scratch = search.node, search.out, search.arena, search.scratch
-    if search.is_unopened:
-        search.is_unopened, scratch_mark = False, scratch.top
+    if search.must_open_root:
+        search.must_open_root, scratch_mark = False, scratch.top
         open_filled(search, node)
         release(scratch, scratch_mark)
     while True:
         branch = node.branch
         if branch < node.last:
-            if address_of(node) == address_of(search.base):
+            if address_of(node) == address_of(search.task_root):
                 return False
             release(arena, node.mark)
             node = node.parent
@@ -103,18 +106,19 @@ def _walk(search: Search) -> bool:
 
 @kernel
 def _split(search: Search, node: Node) -> bool:
-    """Move every other branch of the highest node that has any to `search.gift`.
+    """Move every second branch of the highest node that has any left to `search.split_node`.
 
-    The nodes above it have none left, so this task will not write over its database.
+    Return False if there is no branch to spare. The ancestors of that node have no branches left,
+    so this task will not overwrite its database.
     """
-    highest, above = node, node
-    while address_of(above) != address_of(search.base):
-        above = above.parent
-        if above.branch >= above.last:
-            highest = above
+    highest, ancestor = node, node
+    while address_of(ancestor) != address_of(search.task_root):
+        ancestor = ancestor.parent
+        if ancestor.branch >= ancestor.last:
+            highest = ancestor
     if address_of(highest) == address_of(node) and node.branch - node.step < node.last:
         return False
-    copy(as_bytes(search.gift), as_bytes(highest), NODE_BYTES)
+    copy(as_bytes(search.split_node), as_bytes(highest), NODE_BYTES)
     highest.branch -= highest.step
-    highest.step = search.gift.step = 2 * highest.step
+    highest.step = search.split_node.step = 2 * highest.step
     return True

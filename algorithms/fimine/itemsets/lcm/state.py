@@ -1,89 +1,115 @@
-"""A node of the search tree, and what one thread needs to walk it."""
+"""A node of the search tree, and the state that one thread needs to traverse the tree."""
 
 import numpy as np
 
 from fimine.data.transactions import Transactions
+from fimine.itemsets.task_numbers import ALL
+from fimine.native.alignment import aligned_zeros
 from fimine.native.arena import Arena, alloc_bytes
 from fimine.native.jit import inlined
 from fimine.native.pointers import Bytes, Int32s, Int64s
 from fimine.native.structs import Struct, struct_at
+from fimine.native.vectors import LANES32, LANES64, VECTOR_BYTES
 from fimine.runtime.records import MAX_ENTRIES, Group, RecordBuffer
 
-ALL, CLOSED, MAXIMAL = range(3)
-UNDELIVERED, LISTS, ROWS, COLUMNS = range(4)  # the first is lists, before occurrence deliver
-BATCH_SIZE = 1 << 15  # cells, and rows; a batch stays in the second-level cache
-_BATCHES_IN_DATA = 32
+# These are the forms of a node's database. UNDELIVERED is lists before occurrence deliver.
+UNDELIVERED, LISTS, ROWS, COLUMNS = range(4)
+# A batch has at most about this many elements and rows, so it fits the second-level cache.
+BATCH_SIZE = 1 << 15
+_BATCHES_IN_DATA = 32  # a batch of scattered rows may hold one part in this many of the input
+# The arrays that are indexed by item are swept in groups of vectors. One vector of `Search.touched`
+# has a byte for each vector of a group. The arrays have room for one group past the last item.
+_SPARE_ITEMS = VECTOR_BYTES * LANES32
 
 
 class Node(Struct):
     """An itemset and its conditional database: the rows that hold it, and the items that matter.
 
-    Items are numbered anew at each node. The *candidates* come first, most frequent first; the
-    branch on candidate j adds it to the itemset, and keeps the candidates before j. The items
-    after j are then *excluded*: they may not be added, and they stay in the database only to show
-    that an itemset is not closed, or not maximal. Task `all` drops them. Every item is frequent
-    together with the itemset, and none is in all rows.
+    Items are numbered anew at each node. The *candidates* come first, the most frequent one first.
+    The branch on candidate j adds j to the itemset, and keeps the items before j as its candidates.
+    The items after j are then *excluded*: they may not be added, and they stay in the database only
+    to show that an itemset is not closed, or not maximal. The task `all` drops them. Every item is
+    frequent together with the itemset, and no item is in all rows.
+
+    The search for maximal itemsets *looks ahead*. If the first few candidates are frequent
+    together, no itemset that adds only some of them can be maximal. Their branches are then
+    replaced by one *lookahead branch*, which adds all of them.
 
     The database never changes once the node is built, so any thread can take a branch.
     """
 
     parent: "Node"
-    mark: int  # where the arena stood before this node
-    level: int
-    length: int  # of the itemset, which is in the recorder
+    mark: int  # the top of the arena before this node was allocated
+    depth: int
+    length: int  # the length of the itemset, whose items are in `Search.out`
     support: int
     n_items: int
     n_candidates: int
-    names: Int64s  # each item's id in the input
-    supports: Int32s  # each candidate's (not in columns)
+    ids: Int64s  # each item's id in the input
+    supports: Int32s  # each candidate's support; a node of columns does not have these
 
-    # The branches left to take: branch, branch - step, ... down to last.
+    # The branches that remain are `branch`, `branch - step` and so on, down to `last`.
     branch: int
     step: int
     last: int
-    joint: int  # if not 0, branch `last` adds all candidates up to it at once, with this support
+    # If this is not 0, branch `last` is a lookahead branch, and this is its support. A node of
+    # columns stores only 1 here, and counts the support when it takes the branch.
+    lookahead_support: int
 
     form: int
-    n_rows: int  # in lists and rows, where a row stands for `weights[r]` rows of the input
-    weights: Int32s  # not read where n_rows == support, since all are 1
-    stride: int  # in rows and columns, from one plane of words to the next
-    planes: Int32s  # rows: item i of row r is bit i % 32 of planes[i // 32 * stride + r]
-    columns: Int64s  # columns: row r of item i is bit r % 64 of columns[r // 64 * stride + i]
+    n_rows: int  # for lists and rows; row r stands for `weights[r]` rows of the input
+    weights: Int32s  # not read if n_rows == support, since all weights are then 1
+    stride: int  # for rows and columns: the distance from one plane of words to the next
+    # In a node of rows, item i of row r is bit i % 32 of planes[i // 32 * stride + r].
+    planes: Int32s
+    # In a node of columns, row r of item i is bit r % 64 of columns[r // 64 * stride + i].
+    columns: Int64s
     column_words: int
-    n_live: int  # lists: the number of cells, each row counted by its weight
-    cells: Int32s  # lists: row r is cells[starts[r]:ends[r]]
+    # The remaining fields are for a node of lists.
+    weighted_size: int  # the number of elements, with each row counted by its weight
+    elements: Int32s  # row r is elements[starts[r]:ends[r]]
     starts: Int64s
     ends: Int64s
-    occurrences: Int32s  # the rows of candidate j are occurrences[firsts[j]:lasts[j]]
-    firsts: Int64s
-    lasts: Int64s
-    joint_rows: Int32s
-    n_joint_rows: int
+    # The rows of candidate j are occurrences[occurrence_starts[j]:occurrence_ends[j]].
+    occurrences: Int32s
+    occurrence_starts: Int64s
+    occurrence_ends: Int64s
+    lookahead_rows: Int32s  # the rows of the lookahead branch
+    n_lookahead_rows: int
 
 
 NODE_BYTES = 8 * Node.n_words
 
 
 class Batch(Struct):
-    """Some rows of a node of lists, joined end to end: see `batches.gather`."""
+    """Some rows of a node of lists, copied end to end by `batches.gather`."""
 
-    room: int  # for scattered rows, which cost too much to fetch twice; it grows with the data
-    first: int  # of the rows asked for, those from `first` up to `end` are here
+    # This is the limit for scattered rows. It grows with the data, because fetching such rows a
+    # second time is expensive.
+    capacity: int
+    first: int  # the batch holds the requested rows from `first` up to `end`
     end: int
-    n_cells: int
-    cells: Int32s
-    owners: Int32s  # each cell's row, counted from `first`
-    bounds: Int32s  # where each row's cells start, and the last one's end
-    weights: Int32s  # each row's
-    sums: Int64s  # for running totals over the cells
+    n_elements: int
+    elements: Int32s
+    element_rows: Int32s  # the row of each element, counted from `first`
+    bounds: Int32s  # where each row starts in `elements`, and where the last one ends
+    weights: Int32s  # the weight of each row
+    sums: Int64s  # space for running totals over the elements
 
-    def __init__(self, longest_row: int, n_cells: int) -> None:
-        room = max(BATCH_SIZE, n_cells // _BATCHES_IN_DATA)
-        size = room + longest_row + 32
-        cells, owners, bounds, weights = np.empty((4, size), np.int32)
+    def __init__(self, longest_row: int, n_elements: int) -> None:
+        capacity = max(BATCH_SIZE, n_elements // _BATCHES_IN_DATA)
+        # The last row may start just below the capacity. One spare vector takes the excess of its
+        # last store, and another the entry that ends `bounds` and `sums`.
+        size = capacity + longest_row + 2 * LANES32
+        elements, element_rows, bounds, weights = np.empty((4, size), np.int32)
         sums = np.empty(size, np.int64)
         super().__init__(
-            room=room, cells=cells, owners=owners, bounds=bounds, weights=weights, sums=sums
+            capacity=capacity,
+            elements=elements,
+            element_rows=element_rows,
+            bounds=bounds,
+            weights=weights,
+            sums=sums,
         )
 
 
@@ -97,49 +123,50 @@ class Search(Struct):
     bitmaps: bool
     hypercube: bool
     prune: bool
-    min_length: int  # these only save work: another stage drops what is too short or too long
+    # The limits on length only save work. A later stage drops the results that are outside them.
+    min_length: int
     max_length: int
 
-    base: Node  # the top of the task at hand
-    node: Node  # where the walk paused
-    is_unopened: bool  # `base` is the root, and has only just been filled
-    gift: Node  # branches split off for another thread
-    arena: Arena  # holds the nodes from `base` down
-    scratch: Arena  # holds what one branch needs for a moment
+    task_root: Node  # the highest node of the thread's current task
+    node: Node  # the node at which the traversal paused
+    must_open_root: bool  # `task_root` is the tree's root, and is filled but not yet opened
+    split_node: Node  # receives the branches that are split off for another thread
+    arena: Arena  # holds the nodes from `task_root` down
+    scratch: Arena  # holds what is needed only while one branch is being taken
 
-    # By the parent's item numbers. All zero between branches.
+    # These arrays are indexed by the parent's item numbers, and are all zero between branches.
     counts: Int32s
-    words: Int64s
-    codes: Int32s
-    touched: Bytes  # which vectors of `counts` or `words` are in use
+    item_bits: Int64s  # each item's bit in a row, or its column of bits
+    codes: Int32s  # 1 + each item's number in the child; `reduce` also marks items here
+    touched: Bytes  # which vectors of `counts` or `item_bits` are in use
 
-    # The items that a branch has met, and those of them that its child keeps.
-    seen: int  # see items_seen
-    n_met: int
-    met: Int32s
-    met_supports: Int32s
-    picks: Int32s
+    # These are the items that the current branch has counted, and those that its child keeps.
+    n_relevant: int  # see `count_relevant_items`
+    n_counted: int
+    counted_items: Int32s
+    counted_supports: Int32s
+    child_items: Int32s  # for each item of the child, its number in the parent
 
     batch: Batch
     group: Group
-    table: Int32s
-    closures: Int32s
+    table: Int32s  # for each subset of the tabulated candidates, its support
+    closures: Int32s  # for each such subset, one plane of its closure
 
     def __init__(self, out: RecordBuffer, data: Transactions, **settings: int) -> None:
-        size = data.n_items + 1024
+        size = data.n_items + _SPARE_ITEMS
         counts, codes = np.zeros((2, size), np.int32)
-        met, met_supports, picks = np.empty((3, size), np.int32)
-        table, closures = _aligned(2 * MAX_ENTRIES).reshape(2, -1)
+        counted_items, counted_supports, child_items = np.empty((3, size), np.int32)
+        table, closures = aligned_zeros(2 * MAX_ENTRIES, np.int32).reshape(2, -1)
         super().__init__(
             out=out,
             scratch=Arena(),
             counts=counts,
-            words=np.zeros(size, np.int64),
+            item_bits=np.zeros(size, np.int64),
             codes=codes,
-            touched=np.zeros(size // 8, np.uint8),
-            met=met,
-            met_supports=met_supports,
-            picks=picks,
+            touched=np.zeros(size // LANES64, np.uint8),
+            counted_items=counted_items,
+            counted_supports=counted_supports,
+            child_items=child_items,
             batch=Batch(np.size(out.items), len(data.items)),
             group=Group(),
             table=table,
@@ -148,36 +175,34 @@ class Search(Struct):
         )
 
 
-def _aligned(count: int) -> np.ndarray:
-    """32-bit words that start on a cache line."""
-    words = np.empty(count + 16, np.int32)
-    return words[-words.ctypes.data % 64 // 4 :][:count]
-
-
 @inlined
 def new_node(arena: Arena, parent: Node) -> Node:
-    """Room for a node. No field is set."""
+    """Allocate a node without setting any field."""
     return struct_at(alloc_bytes(arena, NODE_BYTES), parent)
 
 
 @inlined
 def open_branches(node: Node) -> None:
-    node.branch, node.step, node.last, node.joint = node.n_candidates - 1, 1, 0, 0
+    """Give the node one branch for each candidate."""
+    node.branch, node.step, node.last, node.lookahead_support = node.n_candidates - 1, 1, 0, 0
 
 
 @inlined
-def is_out_of_range(search: Search, level: int, length: int, n_candidates: int) -> bool:
-    """Whether every itemset below a node is too short or too long. Free items may be left out."""
-    shortest = (level if search.task == ALL else length) + 1
+def is_out_of_range(search: Search, depth: int, length: int, n_candidates: int) -> bool:
+    """Whether every itemset below a node is too short or too long.
+
+    In the task `all`, an itemset may leave out the free items, so the shortest follows the depth.
+    """
+    shortest = (depth if search.task == ALL else length) + 1
     return (shortest > search.max_length) | (length + n_candidates < search.min_length)
 
 
 @inlined
-def items_seen(search: Search, node: Node, branch: int) -> int:
-    """How many of the node's items matter below a branch."""
+def count_relevant_items(search: Search, node: Node, branch: int) -> int:
+    """How many of the node's items matter below a branch. They are always the first ones."""
     return branch + 1 if search.task == ALL else node.n_items
 
 
 @inlined
-def is_joint(node: Node, branch: int) -> bool:
-    return branch == node.last and node.joint != 0
+def is_lookahead(node: Node, branch: int) -> bool:
+    return branch == node.last and node.lookahead_support != 0

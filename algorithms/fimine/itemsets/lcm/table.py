@@ -1,13 +1,15 @@
-"""A node's first few candidates, finished without a search.
+"""Finding all results among a node's first few candidates with a table instead of a search.
 
-Add each row's weight to the entry for the subset of those candidates that it holds, then add
-every entry to those of its subsets, one item at a time (the zeta transform). That gives the
-support of all subsets at about a cycle each, with no branch to mispredict. The same steps with
-AND in place of the sum give each subset's closure.
+The table has an entry for each subset of those candidates. Each row's weight is added to the entry
+for the subset that the row holds. Then every entry is added to those of its subsets, one item at a
+time, which is the zeta transform. That gives the supports of all subsets in about one cycle each,
+with no branch to mispredict. The same steps with AND in place of the sum give each subset's
+closure.
 """
 
 from fimine.itemsets.lcm.planes import n_planes
-from fimine.itemsets.lcm.state import CLOSED, MAXIMAL, Node, Search
+from fimine.itemsets.lcm.state import Node, Search
+from fimine.itemsets.task_numbers import CLOSED, MAXIMAL
 from fimine.native.arena import alloc32
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s
@@ -17,11 +19,11 @@ from fimine.native.vectors import (
     lanes32,
     load,
     permute,
+    reduce_sum,
     splat32,
     store,
     to_bits,
     to_mask,
-    total,
     where,
 )
 from fimine.runtime.records import count_work, emit_group
@@ -33,10 +35,13 @@ def _combine(left: Vector, right: Vector, by_and: bool) -> Vector:
 
 
 @inlined
-def _fill(
+def _transform_high_bits(
     table: Int32s, n_choices: int, keys: Int32s, values: Int32s, n_rows: int, by_and: bool
 ) -> None:
-    """Combine the rows' values by key, and spread them to subsets over all but the low 4 bits."""
+    """Combine the rows' values by key, and apply the zeta transform to all but the low 4 bits.
+
+    The low 4 bits of a key select a lane within a vector, and are left to `_transform_low_bits`.
+    """
     size = 1 << n_choices
     for at in range(0, size, 16):
         store(table, at, splat32(-1 if by_and else 0))
@@ -61,8 +66,8 @@ def _fill(
 
 
 @inlined
-def _finish(table: Int32s, at: int, by_and: bool) -> Vector:
-    """The entries of 16 subsets, spread over the low 4 bits too."""
+def _transform_low_bits(table: Int32s, at: int, by_and: bool) -> Vector:
+    """The final entries of the 16 subsets from `at`, transformed over the low 4 bits too."""
     entries = load(table, at)
     for bit in range(4):
         supersets = permute(entries, lanes32() | (1 << bit))
@@ -75,67 +80,73 @@ def _finish(table: Int32s, at: int, by_and: bool) -> Vector:
 def tabulate(search: Search, node: Node, n_choices: int) -> None:
     """Report the node's itemset with each subset of its first candidates that is a result."""
     group, table = search.group, search.table
-    _fill(table, n_choices, node.planes, node.weights, node.n_rows, False)
-    count_work(search.out, node.level, 0, node.n_rows + (1 << n_choices))
+    _transform_high_bits(table, n_choices, node.planes, node.weights, node.n_rows, False)
+    count_work(search.out, node.depth, 0, node.n_rows + (1 << n_choices))
     if search.task == MAXIMAL:
         _list_maximal(search, node, n_choices)
     else:
         _list_frequent(search, node, n_choices)
     group.n_choices = n_choices
-    store(group.choices, 0, load(node.names, 0))
-    store(group.choices, 8, load(node.names, 8))
+    store(group.choices, 0, load(node.ids, 0))
+    store(group.choices, 8, load(node.ids, 8))
     emit_group(search.out, node.length, group)
 
 
 @inlined
 def _list_frequent(search: Search, node: Node, n_choices: int) -> None:
-    """List the frequent subsets; for closed itemsets, those that are their own closure."""
+    """List the frequent subsets. For closed itemsets, list those that equal their closure."""
     table, closures, size = search.table, search.closures, 1 << n_choices
     min_support, closed = search.min_support, search.task == CLOSED
-    # Most vectors of 16 subsets have no frequent one, so first find those that do.
-    live, n_live = search.picks, 0
+    # Most vectors of 16 subsets have no frequent one, so first find those that do. Their list
+    # borrows `child_items`, which is not in use here.
+    frequent_vectors, n_frequent_vectors = search.child_items, 0
     for at in range(0, size, 16):
-        supports = _finish(table, at, False)
+        supports = _transform_low_bits(table, at, False)
         store(table, at, supports)
-        live[n_live] = at
-        n_live += to_bits(supports >= min_support) & 1
-    if node.level == 0:
+        frequent_vectors[n_frequent_vectors] = at
+        n_frequent_vectors += to_bits(supports >= min_support) & 1
+    if node.depth == 0:
         table[0] = 0  # the root has reported its own itemset
 
     for plane in range(n_planes(node.n_items) if closed else 0):
-        _fill(
+        _transform_high_bits(
             closures, n_choices, node.planes, node.planes + plane * node.stride, node.n_rows, True
         )
-        count_work(search.out, node.level, 0, node.n_rows + size)
-        for index in range(n_live):
-            at = live[index]
-            own = (lanes32() + at) & (-1 if plane == 0 else 0)
-            store(table, at, where(_finish(closures, at, True) == own, load(table, at), 0))
+        count_work(search.out, node.depth, 0, node.n_rows + size)
+        for index in range(n_frequent_vectors):
+            at = frequent_vectors[index]
+            subsets = (lanes32() + at) & (-1 if plane == 0 else 0)
+            store(
+                table,
+                at,
+                where(_transform_low_bits(closures, at, True) == subsets, load(table, at), 0),
+            )
 
     masks, listed, count = search.group.masks, search.group.supports, 0
-    for index in range(n_live):
-        supports = load(table, live[index])
-        append(masks, count, lanes32() + live[index], supports >= min_support)
+    for index in range(n_frequent_vectors):
+        supports = load(table, frequent_vectors[index])
+        append(masks, count, lanes32() + frequent_vectors[index], supports >= min_support)
         count = append(listed, count, supports, supports >= min_support)
     search.group.n_entries = count
 
 
 @inlined
 def _list_maximal(search: Search, node: Node, n_choices: int) -> None:
-    """List the frequent subsets that no other item extends, in the table or outside it."""
+    """List the frequent subsets that no item can extend, whether it is in the table or not."""
     table, size, subsets = search.table, 1 << n_choices, search.group.masks
-    frequent = search.closures  # a word for each vector of subsets
+    frequent = search.closures  # borrowed, for a bit mask of each vector's frequent subsets
     for at in range(0, size, 16):
-        supports = _finish(table, at, False)
+        supports = _transform_low_bits(table, at, False)
         store(table, at, supports)
         frequent[at >> 4] = to_bits(supports >= search.min_support)
     count = 0
     for vector in range((size + 15) >> 4):
-        tops = bits = frequent[vector]
-        tops &= ~(bits >> 1 & 0x5555 | bits >> 2 & 0x3333 | bits >> 4 & 0x0F0F | bits >> 8)
+        maximal = bits = frequent[vector]
+        # Drop the subsets that have a frequent superset, first in this vector and then in others.
+        maximal &= ~(bits >> 1 & 0x5555 | bits >> 2 & 0x3333 | bits >> 4 & 0x0F0F | bits >> 8)
         for bit in range(n_choices - 4):
-            tops &= ~frequent[vector | 1 << bit] | -(vector >> bit & 1)
-        count = append(subsets, count, lanes32() + (vector << 4), to_mask(tops, lanes32()))
+            maximal &= ~frequent[vector | 1 << bit] | -(vector >> bit & 1)
+        count = append(subsets, count, lanes32() + (vector << 4), to_mask(maximal, lanes32()))
     item, weights = n_choices, alloc32(search.scratch, node.n_rows)
     while count and item < node.n_items:
         words = node.planes + (item >> 5) * node.stride
@@ -151,13 +162,13 @@ def _list_maximal(search: Search, node: Node, n_choices: int) -> None:
 
 @inlined
 def _drop_frequent(search: Search, node: Node, n_choices: int, weights: Int32s, count: int) -> int:
-    """Keep those of the listed subsets that are not frequent under these weights."""
+    """Drop the listed subsets that are frequent under `weights`, and return how many remain."""
     subsets, table, n_rows, n_kept = search.group.masks, search.closures, node.n_rows, 0
     one_by_one = count * (n_rows + 64) < 16 * (n_rows + (1 << n_choices))
     if not one_by_one:
-        _fill(table, n_choices, node.planes, weights, n_rows, False)
+        _transform_high_bits(table, n_choices, node.planes, weights, n_rows, False)
     count_work(
-        search.out, node.level, 0, count * n_rows // 16 if one_by_one else n_rows + (1 << n_choices)
+        search.out, node.depth, 0, count * n_rows // 16 if one_by_one else n_rows + (1 << n_choices)
     )
     for index in range(count):
         subset, supports = subsets[index], splat32(0)
@@ -167,5 +178,5 @@ def _drop_frequent(search: Search, node: Node, n_choices: int, weights: Int32s, 
         else:
             supports = where((lanes32() & subset) == (subset & 15), load(table, subset & -16), 0)
         subsets[n_kept] = subset
-        n_kept += total(supports) < search.min_support
+        n_kept += reduce_sum(supports) < search.min_support
     return n_kept

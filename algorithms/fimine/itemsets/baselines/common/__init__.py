@@ -1,1 +1,1 @@
-"""What the textbook miners share, so that they differ in their method and in nothing else."""
+"""The code that the baselines share, so that they differ in their method and in nothing else."""

@@ -1,17 +1,17 @@
-"""A database as the textbook miners see it, what is asked of it, and the current itemset.
+"""The database as the baselines read it, the settings of the search, and the current itemset.
 
 Items are renumbered from the rarest up, and each row is sorted. A search that adds only larger
-items then has many candidates just where it has few rows.
+items then has many candidates only where it has few rows.
 
-Items that are in every row are taken out. They stay at the front of the current itemset, so a
-miner starts from `n_common` items, and never reports its root.
+The *common* items, which are in every row, are removed from the rows. They stay at the front of the
+current itemset. So a miner starts with `n_common` items, and never reports its own root.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fimine.data.transactions import Transactions
-from fimine.miners import ITEMSET_TASKS
+from fimine.itemsets.task_numbers import ALL, CLOSED, MAXIMAL, TASK_NUMBERS
 from fimine.native.arena import Arena, alloc32, alloc64, release
 from fimine.native.bits import bit_length, choose, fibonacci_hash, shift_down
 from fimine.native.jit import entry, inlined
@@ -20,28 +20,28 @@ from fimine.native.structs import Struct
 from fimine.runtime.pool import WorkerPool
 from fimine.runtime.records import RecordBuffer, emit, put
 
-ALL, CLOSED, MAXIMAL = map(ITEMSET_TASKS.index, ("all", "closed", "maximal"))
-END = -1  # stands before and behind each row, and is smaller than any item
+END = -1  # a sentinel before and after each row, which is smaller than any item
 
 
 class Problem(Struct):
     task: int
     min_support: int
-    deepest: int  # below this depth every itemset is longer than was asked for
+    max_depth: int  # every itemset deeper than this is longer than was asked for
     n_rows: int
     n_items: int
-    offsets: Int64s  # row r starts at cells[offsets[r]], and its END is at offsets[r + 1] - 1
-    cells: Int32s
+    # Row r starts at elements[offsets[r]], and its END is at offsets[r + 1] - 1.
+    offsets: Int64s
+    elements: Int32s
     weights: Int32s  # how many of the input's rows each row stands for
-    merged: bool  # some weights may be above 1
-    every_row: Int32s  # 0, 1, ...: the occurrences of the root
+    merged: bool  # whether equal rows have been merged, so that a weight may exceed 1
+    every_row: Int32s  # 0, 1, 2 and so on, which are the occurrences of the root
     every_item: Int32s
-    frequencies: Int64s  # of each item in the input
+    frequencies: Int64s  # each item's support in the input
     ids: Int32s  # each item's id in the input
     common: Int32s  # the ids that are in every row
     n_common: int
     itemset: Int32s  # the current itemset; each call knows how long its own is
-    positions: Int32s  # where in it each item was last put
+    positions: Int32s  # the position in `itemset` at which each item was last put
     out: RecordBuffer
     arena: Arena
 
@@ -62,9 +62,9 @@ class Problem(Struct):
         codes = np.full(data.n_items, END, np.int32)
         codes[ids] = np.arange(len(ids))
         super().__init__(
-            task=ITEMSET_TASKS.index(task),
+            task=TASK_NUMBERS[task],
             min_support=min_support,
-            deepest=pool.max_length if task == "all" else data.longest,
+            max_depth=pool.max_length if task == "all" else data.longest,
             n_items=len(ids),
             every_item=np.arange(len(ids), dtype=np.int32),
             frequencies=supports[ids],
@@ -85,7 +85,7 @@ class Problem(Struct):
         _report_root(self, int((frequent & ~common).sum()))
 
     def merge_equal_rows(self) -> None:
-        """Keep one row of each kind, weighted by how many there were."""
+        """Replace each group of equal rows by one row, whose weight is their number."""
         _weigh_equal_rows(self)
         self.merged = True
         self.select_rows(np.flatnonzero(np.asarray(self.weights)))
@@ -93,25 +93,25 @@ class Problem(Struct):
     def select_rows(self, rows: NDArray[np.intp]) -> None:
         """Keep these rows, in this order."""
         offsets = np.cumsum(np.append(1, np.diff(np.asarray(self.offsets))[rows]))
-        cells = np.full(offsets[-1], END, np.int32)
-        _copy_rows(self, rows, cells)
-        self._set_rows(offsets, cells, np.asarray(self.weights)[rows])
+        elements = np.full(offsets[-1], END, np.int32)
+        _copy_rows(self, rows, elements)
+        self._set_rows(offsets, elements, np.asarray(self.weights)[rows])
 
     def _set_rows(
-        self, offsets: NDArray[np.int64], cells: NDArray[np.int32], weights: NDArray[np.int32]
+        self, offsets: NDArray[np.int64], elements: NDArray[np.int32], weights: NDArray[np.int32]
     ) -> None:
-        self.offsets, self.cells, self.weights = offsets, cells, weights
+        self.offsets, self.elements, self.weights = offsets, elements, weights
         self.n_rows, self.every_row = len(weights), np.arange(len(weights), dtype=np.int32)
 
 
 @inlined
-def first_cell(problem: Problem, row: int) -> Int32s:
-    return problem.cells + problem.offsets[row]
+def first_element(problem: Problem, row: int) -> Int32s:
+    return problem.elements + problem.offsets[row]
 
 
 @inlined
-def last_cell(problem: Problem, row: int) -> Int32s:
-    return problem.cells + (problem.offsets[row + 1] - 2)
+def last_element(problem: Problem, row: int) -> Int32s:
+    return problem.elements + (problem.offsets[row + 1] - 2)  # just before the row's END
 
 
 @inlined
@@ -120,7 +120,7 @@ def row_length(problem: Problem, row: int) -> int:
 
 
 @inlined
-def add(problem: Problem, length: int, item: int) -> int:
+def add_item(problem: Problem, length: int, item: int) -> int:
     """Add `item` to the first `length` items of the current itemset; return the new length."""
     problem.itemset[length], problem.positions[item] = item, length
     put(problem.out, length, problem.ids[item])
@@ -128,11 +128,12 @@ def add(problem: Problem, length: int, item: int) -> int:
 
 
 @inlined
-def add_implied(problem: Problem, length: int, item: int) -> int:
-    """Add an item that is in every occurrence, and so need not be branched on.
+def add_perfect_item(problem: Problem, length: int, item: int) -> int:
+    """Add an item that is in every occurrence, so that the search need not branch on it.
 
-    It belongs to the closure. Among all frequent itemsets it is free: each one from here down
-    is reported with and without it (hypercube decomposition, or perfect extension pruning).
+    The item belongs to the closure. In the task `all` it is free: every itemset from here down is
+    reported both with and without it. This is known as hypercube decomposition, or as perfect
+    extension pruning.
     """
     problem.itemset[length], problem.positions[item] = item, length
     put(problem.out, length, choose(problem.task == ALL, ~problem.ids[item], problem.ids[item]))
@@ -150,13 +151,13 @@ def holds(problem: Problem, length: int, item: int) -> bool:
 def _recode(
     problem: Problem, offsets: NDArray[np.int64], ids: NDArray[np.int32], codes: NDArray[np.int32]
 ) -> None:
-    """Fill the rows. Going to columns and back sorts them all in linear time."""
-    arena, mark, n_cells = problem.arena, problem.arena.top, 0
+    """Fill the rows with the new item numbers. Transposing twice sorts all rows in linear time."""
+    arena, mark, n_elements = problem.arena, problem.arena.top, 0
     column_ends = alloc64(arena, problem.n_items)
     for item in range(problem.n_items):
-        column_ends[item] = n_cells
-        n_cells += problem.frequencies[item]
-    columns, row_ends = alloc32(arena, n_cells), alloc64(arena, problem.n_rows)
+        column_ends[item] = n_elements
+        n_elements += problem.frequencies[item]
+    columns, row_ends = alloc32(arena, n_elements), alloc64(arena, problem.n_rows)
 
     problem.offsets[0] = end = 1
     for row in range(problem.n_rows):
@@ -169,28 +170,32 @@ def _recode(
                 end += 1
         problem.offsets[row + 1] = end = end + 1
 
-    cells = problem.cells
+    elements = problem.elements
     for item in range(problem.n_items):
         for index in range(column_ends[item] - problem.frequencies[item], column_ends[item]):
-            cells[row_ends[columns[index]]] = item
+            elements[row_ends[columns[index]]] = item
             row_ends[columns[index]] += 1
     release(arena, mark)
 
 
 @entry()
-def _copy_rows(problem: Problem, rows: NDArray[np.intp], cells: NDArray[np.int32]) -> None:
-    target = as_int32s(cells.ctypes.data) + 1
+def _copy_rows(problem: Problem, rows: NDArray[np.intp], elements: NDArray[np.int32]) -> None:
+    target = as_int32s(elements.ctypes.data) + 1
     for row in rows:
-        copy(target, first_cell(problem, row), row_length(problem, row))
+        copy(target, first_element(problem, row), row_length(problem, row))
         target += row_length(problem, row) + 1
 
 
 @entry()
 def _report_root(problem: Problem, n_frequent: int) -> None:
+    """Start the current itemset with the common items, and report the results among those.
+
+    `n_frequent` is the number of the other frequent items.
+    """
     out = problem.out
     for position in range(problem.n_common):
         put(out, position, problem.common[position])
-        if problem.task == ALL:  # the subsets that end in this item
+        if problem.task == ALL:  # report the subsets whose last item is this one
             emit(out, position + 1, problem.n_rows)
             put(out, position, ~problem.common[position])
     if problem.n_common and (
@@ -210,18 +215,19 @@ def _are_equal(row: Int32s, other: Int32s) -> bool:
 def _weigh_equal_rows(problem: Problem) -> None:
     """Move each row's weight to the first row that equals it."""
     mark, bits = problem.arena.top, bit_length(problem.n_rows) + 1
-    seen = alloc32(problem.arena, 1 << bits)  # a hash table of row numbers, plus one
-    clear(seen, 1 << bits)
+    # Each slot of this hash table holds 1 + a row's number, or 0 if it is empty.
+    table = alloc32(problem.arena, 1 << bits)
+    clear(table, 1 << bits)
     for row in range(problem.n_rows):
-        items, hashed = first_cell(problem, row), 0
+        items, row_hash = first_element(problem, row), 0
         for index in range(row_length(problem, row)):
-            hashed = fibonacci_hash(hashed + items[index] + 1)
-        slot = shift_down(hashed, 64 - bits)
-        while seen[slot] and not _are_equal(items, first_cell(problem, seen[slot] - 1)):
+            row_hash = fibonacci_hash(row_hash + items[index] + 1)
+        slot = shift_down(row_hash, 64 - bits)
+        while table[slot] and not _are_equal(items, first_element(problem, table[slot] - 1)):
             slot = (slot + 1) & ((1 << bits) - 1)
-        if seen[slot]:
-            problem.weights[seen[slot] - 1] += problem.weights[row]
+        if table[slot]:
+            problem.weights[table[slot] - 1] += problem.weights[row]
             problem.weights[row] = 0
         else:
-            seen[slot] = row + 1
+            table[slot] = row + 1
     release(problem.arena, mark)

@@ -6,7 +6,7 @@ from fimine.native.pointers import Int32s, Int64s
 
 @kernel
 def sort(keys: Int32s | Int64s, count: int) -> None:
-    """Shell's sort, ascending. Most lists here are short, and for those it is insertion sort."""
+    """Sort in ascending order by Shellsort. For short lists, as most are, it is insertion sort."""
     gap = 1
     while 12 * gap < count:
         gap = 3 * gap + 1
