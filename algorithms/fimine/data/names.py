@@ -20,7 +20,7 @@ _NEEDS_QUOTES = re.compile(r'[\s"\x00-\x1f]')
 def format_name(name: object) -> str:
     """A name as one word of a line. It is quoted as in JSON if it would not read back as one.
 
-    >>> print(spell("milk"), spell("whole milk"), spell('12"'))
+    >>> print(format_name("milk"), format_name("whole milk"), format_name('12"'))
     milk "whole milk" "12\\""
     """
     text = str(name)

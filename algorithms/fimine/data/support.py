@@ -34,19 +34,19 @@ class Support:
         elif isinstance(given, str | numbers.Number) and _NUMBER.fullmatch(number):
             value = Fraction(number) / (1 if number == text else 100)
         else:
-            raise _refuse(text, "is not a number")
+            raise _bad_support(text, "is not a number")
         if value <= 0:
-            raise _refuse(text, "is not above zero")
+            raise _bad_support(text, "is not above zero")
         if text.lstrip("+").isdecimal():
             return cls(int(value), text)
         if value > 1:
-            raise _refuse(text, "is more than every row")
+            raise _bad_support(text, "is more than every row")
         return cls(value, text)
 
     def count(self, n_rows: int) -> int:
         """The least number of rows that meets this support, rounded up exactly.
 
-        A float that is a quotient means that quotient, though `5 / 6` prints as a little more.
+        The float `5 / 6` prints as a little more than five sixths, but it means 5 of 6 rows.
         """
         if isinstance(self.value, int):
             return self.value
@@ -57,7 +57,7 @@ class Support:
         return self.text
 
 
-def _refuse(text: str, cause: str) -> InputError:
+def _bad_support(text: str, cause: str) -> InputError:
     return InputError(
         f"the support {text!r} {cause}; give a count (50), a fraction (0.3) or a percentage (30%)"
     )

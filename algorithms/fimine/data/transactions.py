@@ -16,7 +16,7 @@ _ELEMENTS_PER_PIECE = 1 << 17
 
 
 def ranges(starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The indexes of all these ranges, one after another."""
+    """The indexes from each start up to its end, one range after another."""
     lengths = ends - starts
     return np.arange(lengths.sum()) + np.repeat(ends - np.cumsum(lengths), lengths)
 
@@ -35,15 +35,15 @@ def check_lists(offsets: ArrayLike, ids: ArrayLike, names: Names) -> NDArray[np.
     for part in map(np.asarray, (offsets, ids)):
         if part.ndim != 1 or (part.size and part.dtype.kind not in "iu"):
             raise InputError("the offsets and the ids must be flat arrays of integers")
-    bounds, cells = np.asarray(offsets, np.int64), np.asarray(ids, np.int64)
+    bounds, elements = np.asarray(offsets, np.int64), np.asarray(ids, np.int64)
     lengths = bounds[1:] - bounds[:-1]
-    if bounds[:1].tolist() != [0] or bounds[-1] != len(cells) or (lengths < 0).any():
-        raise InputError(f"the offsets must rise from 0 to {len(cells)}, the number of ids")
-    for stray in cells[(cells < 0) | (cells >= len(names))][:1]:
+    if bounds[:1].tolist() != [0] or bounds[-1] != len(elements) or (lengths < 0).any():
+        raise InputError(f"the offsets must rise from 0 to {len(elements)}, the number of ids")
+    for stray in elements[(elements < 0) | (elements >= len(names))][:1]:
         raise InputError(f"the id {stray} has no name; there are {len(names)}, counted from 0")
     if len(set(names)) < len(names):
         raise InputError("two ids have the same name")
-    return np.repeat(np.arange(len(lengths), dtype=np.int64) << 32, lengths) | cells
+    return np.repeat(np.arange(len(lengths), dtype=np.int64) << 32, lengths) | elements
 
 
 class Transactions:
@@ -58,9 +58,9 @@ class Transactions:
     ) -> None:
         self.names = names if isinstance(names, Names) else Names(names)
         if not trusted:
-            cells = np.sort(check_lists(offsets, items, self.names))
-            for cell in cells[1:][cells[1:] == cells[:-1]][:1]:
-                raise InputError(f"row {cell >> 32} holds the id {cell & 0xFFFFFFFF} twice")
+            elements = np.sort(check_lists(offsets, items, self.names))
+            for element in elements[1:][elements[1:] == elements[:-1]][:1]:
+                raise InputError(f"row {element >> 32} holds the id {element & 0xFFFFFFFF} twice")
         self.offsets: NDArray[np.int64] = np.ascontiguousarray(offsets, np.int64)
         self.items: NDArray[np.int32] = np.ascontiguousarray(items, np.int32)
 

@@ -11,12 +11,12 @@ _SMALLEST_SHARE = 1 << 19  # steps of about a nanosecond
 
 
 def count_parts(size: int, smallest: int, n_threads: int) -> int:
-    """How many parts to make of `size` things, if a thread needs `smallest` of them to pay."""
+    """How many parts to make of `size` things, if a thread is worth at least `smallest` of them."""
     return max(1, min(n_threads, size // smallest))
 
 
 def run_parallel(function: Callable[[int, threading.Event], T], n_parts: int) -> list[T]:
-    """`function(part, failed)` for each part, the first on this thread and each other on its own.
+    """Call `function(part, failed)` for each part in parallel, the first on this thread.
 
     `failed` is set if this thread's part raises, or on Ctrl-C; a long part should then return.
     """
@@ -32,7 +32,7 @@ def run_parallel(function: Callable[[int, threading.Event], T], n_parts: int) ->
 
 
 def parallel_for(function: Callable[[int, int], T], size: int, n_threads: int) -> list[T]:
-    """`function(first, end)` side by side, for equal shares of `range(size)`."""
+    """Call `function(first, end)` in parallel, for equal shares of `range(size)`."""
     n = count_parts(size, _SMALLEST_SHARE, n_threads)
     return run_parallel(lambda part, _: function(size * part // n, size * (part + 1) // n), n)
 

@@ -1,6 +1,6 @@
 """The threads that run one search, and the tasks that they hand to each other.
 
-A search never runs on the caller's thread. That one only waits, so it sees Ctrl-C at once, and
+A search never runs on the caller's thread. The caller only waits, so it sees Ctrl-C at once, and
 the searching threads can be given as deep a stack as the data may need.
 """
 
@@ -18,10 +18,10 @@ from fimine.runtime.records import RecordBuffer
 
 Drain = Callable[[], None]
 
-ALONE = 0.01  # seconds; a second thread takes about a millisecond to start
-_STACK = 16 << 20
+ALONE = 0.01  # seconds before a second thread is started, which takes about a millisecond
+_BASE_STACK = 16 << 20
 _STACK_PER_LEVEL = 2 << 10
-_PATIENCE = 0.1  # seconds to wait for a thread that is blocked, or compiling, after a stop
+_JOIN_TIMEOUT = 0.1  # seconds to wait for a thread that is blocked, or compiling, after a stop
 _stack_size_lock = threading.Lock()
 
 
@@ -36,7 +36,11 @@ def resolve_threads(threads: int | None) -> int:
 
 
 class WorkerPool:
-    """Runs a search once. `open_sink(buffer)` gives what empties each thread's buffer."""
+    """Runs one search, on up to `n_threads` threads.
+
+    Each thread has its own buffer of records. `open_sink(buffer)` returns the function that reads
+    that buffer whenever it is flushed.
+    """
 
     def __init__(
         self,
@@ -58,45 +62,46 @@ class WorkerPool:
         self._work: Callable[[RecordBuffer, Iterator[Any]], None] | None = None
         self._tasks: deque[Any] = deque()
         self._n_busy = 0
-        self._alone_until = monotonic() + ALONE
+        self._share_after = monotonic() + ALONE
 
     # For miners.
 
     @property
     def out(self) -> RecordBuffer:
-        """The calling thread's recorder."""
+        """The calling thread's buffer of records."""
         buffer: RecordBuffer = self._local.out
         return buffer
 
     def share(self, work: Callable[[RecordBuffer, Iterator[Any]], None], first_task: Any) -> None:
-        """Call `work(buffer, tasks)` here, and on each other thread once there is work for it.
+        """Call `work(buffer, tasks)` on this thread, and on another whenever there is a spare task.
 
-        `work` does the tasks that it draws. While a thread is idle, `buffer.wanted` is set at
+        `work` does each task that `tasks` yields. While a thread is idle, `buffer.wanted` is set at
         each flush; `work` should then split off part of what it has left, and `offer` it. A short
         search starts no other thread.
         """
         self._work = work
         self._tasks.append(first_task)
-        work(self.out, self._draw())
+        work(self.out, self._take_tasks())
 
     def share_from_start(self) -> None:
-        """Say that the search is long enough to share from the start."""
-        self._alone_until = 0
+        """Start the other threads without delay, because the search is known to be long."""
+        self._share_after = 0
 
     def offer(self, task: Any) -> None:
+        """Hand a task to an idle thread."""
         with self._changed:
             self._tasks.append(task)
             self.out.wanted = self._has_idle_thread()
             if self._n_busy + len(self._tasks) > len(self._threads):
-                self._spawn(self._assist)
+                self._spawn(self._run_worker)
             self._changed.notify()
 
     def check(self) -> None:
-        """Raise if the search has been called off. For long stretches of Python."""
+        """Raise `Stopped` if the search has been cancelled. Long loops in Python call this."""
         if self._stopped:
             raise Stopped
 
-    # For those who ask for results.
+    # For the code that takes the results.
 
     @contextmanager
     def running(
@@ -104,8 +109,8 @@ class WorkerPool:
     ) -> Iterator[None]:
         """Search while the block runs, and call `done` at the end. Leaving the block stops it."""
 
-        def lead() -> None:
-            self._serve(lambda: search(self))
+        def run_first_thread() -> None:
+            self._run_with_sink(lambda: search(self))
             with self._changed:  # no thread is halfway through its start
                 others = self._threads[1:]
             for thread in others:
@@ -113,14 +118,14 @@ class WorkerPool:
             done()
 
         try:
-            if not self._start(lead):
+            if not self._start(run_first_thread):
                 raise MemoryError("the system has no room for another thread")
             yield
         finally:
             self._stop()
             for thread in self._threads:
                 if thread.is_alive() and thread is not threading.current_thread():
-                    thread.join(_PATIENCE)
+                    thread.join(_JOIN_TIMEOUT)
         if self._errors:
             raise self._errors[0]
 
@@ -130,7 +135,9 @@ class WorkerPool:
         """Search to the end, and meanwhile call `tick` a few times a second."""
         done = threading.Event()
         with self.running(search, done.set):
-            while not done.wait(_PATIENCE):  # on Windows, a plain wait is deaf to Ctrl-C
+            while not done.wait(
+                _JOIN_TIMEOUT
+            ):  # on Windows, a wait without a timeout ignores Ctrl-C
                 if tick:
                     tick()
 
@@ -140,12 +147,12 @@ class WorkerPool:
             self._changed.notify_all()
 
     def _start(self, target: Callable[[], None]) -> bool:
-        """False if the system refuses the thread."""
+        """Start a thread, and return False if the system refuses to."""
         thread = threading.Thread(target=target, name="fimine", daemon=True)
         self._threads.append(thread)
         with _stack_size_lock:
             levels = min(self.longest, 1 << 18)
-            usual = threading.stack_size(_STACK + (levels * _STACK_PER_LEVEL >> 20 << 20))
+            usual = threading.stack_size(_BASE_STACK + (levels * _STACK_PER_LEVEL >> 20 << 20))
             try:
                 thread.start()
             except RuntimeError:
@@ -156,15 +163,17 @@ class WorkerPool:
         return True
 
     def _spawn(self, job: Callable[[], None]) -> None:
-        if len(self._threads) < self.n_threads and not self._start(lambda: self._serve(job)):
-            self.n_threads = len(self._threads)  # those that there are do the work
+        if len(self._threads) < self.n_threads and not self._start(
+            lambda: self._run_with_sink(job)
+        ):
+            self.n_threads = len(self._threads)  # the existing threads do all the work
 
-    def _assist(self) -> None:
+    def _run_worker(self) -> None:
         assert self._work is not None
-        self._work(self.out, self._draw())
+        self._work(self.out, self._take_tasks())
 
-    def _serve(self, job: Callable[[], None]) -> None:
-        """Give this thread a recorder and a sink, and do `job`. An error stops all threads."""
+    def _run_with_sink(self, job: Callable[[], None]) -> None:
+        """Give this thread a buffer and a sink, and do `job`. An error stops all threads."""
 
         def on_flush() -> None:
             self.check()
@@ -185,11 +194,11 @@ class WorkerPool:
             self._stop()
 
     def _has_idle_thread(self) -> bool:
-        is_open = self._work is not None and monotonic() >= self._alone_until
+        is_open = self._work is not None and monotonic() >= self._share_after
         return is_open and self._n_busy + len(self._tasks) < self.n_threads
 
-    def _draw(self) -> Iterator[Any]:
-        """Tasks, until there is none and no thread is left that could offer one."""
+    def _take_tasks(self) -> Iterator[Any]:
+        """Yield tasks until there is none, and no busy thread is left that could offer one."""
         while True:
             with self._changed:
                 self._changed.wait_for(lambda: self._tasks or not self._n_busy or self._stopped)

@@ -12,8 +12,8 @@ In the buffer a record is these 32-bit words:
 
     kept  length  n_choices  n_entries  items[kept:length]  choices  masks  supports
 
-`kept` items are those of the record before. The first record has none, so a buffer decodes on
-its own. A clique is an itemset with support 0.
+The first `kept` items are those of the record before. The first record keeps none, so each buffer
+can be decoded on its own. A result without a support, such as a clique, has the support 0.
 """
 
 from collections.abc import Callable
@@ -30,8 +30,8 @@ from fimine.native.vectors import load, store
 MAX_CHOICES = 12
 MAX_ENTRIES = 1 << MAX_CHOICES
 CAPACITY = 1 << 16  # words in the buffer before it is flushed
-FLUSH_INTERVAL = 1 << 20  # cells of work between flushes: about a millisecond
-_NODE_COST = 64  # a node's own cost, in cells
+FLUSH_INTERVAL = 1 << 20  # elements touched between two flushes: about a millisecond
+_NODE_COST = 64  # the cost of visiting a node, in elements touched
 
 
 class RecordBuffer(Struct):
@@ -42,7 +42,7 @@ class RecordBuffer(Struct):
     words: Int32s
     used: int
     budget: int  # work left until the next flush; negative while work is being counted
-    wanted: bool  # another thread is idle; see Crew.share
+    wanted: bool  # another thread is idle; see `WorkerPool.share`
     on_flush: Callback
     counting: bool
     counted: int  # while counting, work since the last flush
@@ -65,6 +65,7 @@ class RecordBuffer(Struct):
 
 @kernel
 def flush(out: RecordBuffer) -> None:
+    """Let the sinks read the buffer, and empty it."""
     invoke(out.on_flush)
     out.used = out.kept = out.counted = 0
     out.budget = -1 if out.counting else FLUSH_INTERVAL
@@ -79,6 +80,7 @@ def put(out: RecordBuffer, position: int, item: int) -> None:
 
 @inlined
 def copy_words(target: Int32s, source: Int32s, count: int) -> None:
+    """Copy a vector at a time. Up to 16 words past the end are read and overwritten."""
     store(target, 0, load(source, 0))
     done = 16
     while done < count:
@@ -139,7 +141,7 @@ def emit_group(out: RecordBuffer, length: int, group: Group) -> None:
 
 
 @kernel
-def _record_work(out: RecordBuffer, depth: int, nodes: int, elements: int) -> None:
+def _flush_or_count(out: RecordBuffer, depth: int, nodes: int, elements: int) -> None:
     if out.counting:
         out.nodes[depth] += nodes
         out.elements[depth] += elements
@@ -151,17 +153,18 @@ def _record_work(out: RecordBuffer, depth: int, nodes: int, elements: int) -> No
 
 @inlined
 def count_work(out: RecordBuffer, depth: int, nodes: int, elements: int) -> None:
-    """Account for nodes visited at `depth`, and for cells or words of the database touched.
+    """Account for nodes visited at `depth`, and for the elements of the data that were touched.
 
-    Every search calls this at short intervals: it is what makes it stop when told to.
+    Every search calls this at short intervals. It flushes the buffer now and then, which is also
+    when a search learns that it should stop, or share its work.
     """
     out.budget -= _NODE_COST * nodes + elements
     if out.budget < 0:
-        _record_work(out, depth, nodes, elements)
+        _flush_or_count(out, depth, nodes, elements)
 
 
 class RecordCursor(Struct):
-    """A sink's place in a buffer, and the record there."""
+    """A sink's position in a buffer, and the record at that position."""
 
     out: RecordBuffer
     position: int

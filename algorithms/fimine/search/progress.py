@@ -11,7 +11,7 @@ _PERIOD = 0.25
 
 def format_count(count: int) -> str:
     """
-    >>> spell_count(1234567), spell_count(2**2000)
+    >>> format_count(1234567), format_count(2**2000)
     ('1,234,567', '1.15e+602')
     """
     return f"{count:,}" if count < 10**15 else f"{Decimal(count):.2e}"

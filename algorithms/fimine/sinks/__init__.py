@@ -1,1 +1,1 @@
-"""What becomes of results: a search writes records, and a sink counts, digests or prints them."""
+"""Sinks read the records that a search writes, and count, digest, list or print the results."""

@@ -1,7 +1,7 @@
 """A fingerprint of a set of results that does not depend on their order or that of their items.
 
 An item's hash comes from the bytes of its name, and from its side where a result has two.
- A result's hash is the mixed sum of its items'
+ A result's hash is a hash of the sum of its items'
 hashes and its support's. The digest is the sum of those modulo 2**64, kept in buckets by their
 top bits, so that where two digests differ a second pass can collect one bucket and compare it.
 """
@@ -24,7 +24,7 @@ from fimine.runtime.records import MAX_CHOICES, RecordBuffer, RecordCursor, adva
 _BUCKET_BITS = 12
 N_BUCKETS = 1 << _BUCKET_BITS
 _HALF = MAX_CHOICES // 2
-_PULSE = 1 << 20  # results between checks for a stop
+_CHECK_INTERVAL = 1 << 20  # results between two checks of whether to stop
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,7 +64,7 @@ class Digest:
 
 
 class PartialDigest(Struct):
-    """A digest in the making."""
+    """The part of a digest that one thread has summed so far."""
 
     count: int
     buckets: Int64s
@@ -153,7 +153,7 @@ def _sum_subsets(digester: Digester) -> None:
 def _digest(digester: Digester) -> None:
     cursor, hashes, prefixes = digester.cursor, digester.hashes, digester.prefixes
     low, high, buckets = digester.subsets, digester.subsets + (1 << _HALF), digester.sums.buckets
-    count, next_check = 0, _PULSE
+    count, next_check = 0, _CHECK_INTERVAL
     while advance(cursor):
         for position in range(cursor.n_unchanged, cursor.n_fixed):
             prefixes[position + 1] = prefixes[position] + hashes[cursor.fixed[position]]
@@ -175,5 +175,5 @@ def _digest(digester: Digester) -> None:
             base += hashes[free[flipped]] * (1 - (step >> flipped & 2))
             if count > next_check:
                 invoke(digester.check)
-                next_check = count + _PULSE
+                next_check = count + _CHECK_INTERVAL
     digester.sums.count += count
