@@ -3,7 +3,7 @@
 python benchmarks/gate_rates.py record FOLDER SCENARIO CHECKS [--load] [--at-most N]
 python benchmarks/gate_rates.py table FOLDER
 
-`record` runs real checks until FOLDER holds that many; stop it at any time, and it goes on.
+`record` runs real checks until FOLDER holds that many; it can be stopped at any time and resumed.
 """
 
 import json
@@ -47,7 +47,7 @@ CONFIG = {
 # The edit that makes the head. It changes the cell of the dataset of the same name.
 SCENARIOS = {"same": ("", ""), "work": ("28: 10", "28: 11"), "memory": ("26: 20", "26: 24")}
 THRESHOLD = 0.05
-FIXED_PAIRS = 10  # for the two other rules, which add no repeats
+FIXED_PAIRS = 10  # for the two rules that ours is compared with, which add no repeats
 BURST_S, PAUSE_S = (0.2, 2.0), (0.2, 3.0)
 
 Pair = list[float]  # The base's seconds, the head's, the base's megabytes, the head's.
@@ -72,7 +72,7 @@ def record(folder: Path, scenario: str, checks: int, load: bool, at_most: int | 
     for number in range(len(file.read_text().splitlines()), checks)[:at_most]:
         with tempfile.TemporaryDirectory() as name:
             make_repository(Path(name), scenario)
-            with bursts(os.cpu_count() or 1 if load else 0):
+            with background_load(os.cpu_count() or 1 if load else 0):
                 result = real_check(Path(name))
         with file.open("a") as lines:
             lines.write(json.dumps(result) + "\n")
@@ -91,9 +91,12 @@ def make_repository(folder: Path, scenario: str) -> None:
 
 
 @contextmanager
-def bursts(cores: int) -> Iterator[None]:
+def background_load(cores: int) -> Iterator[None]:
     seed = random.random()
-    workers = [multiprocessing.Process(target=spin, args=[seed], daemon=True) for _ in range(cores)]
+    workers = [
+        multiprocessing.Process(target=copy_in_bursts, args=[seed], daemon=True)
+        for _ in range(cores)
+    ]
     for worker in workers:
         worker.start()
     try:
@@ -104,14 +107,14 @@ def bursts(cores: int) -> Iterator[None]:
             worker.join()
 
 
-def spin(seed: float) -> None:
-    """Copy memory, which takes caches as well as a core. One seed keeps the workers in step."""
-    chance, block, end = random.Random(seed), bytearray(32 << 20), time.monotonic()
+def copy_in_bursts(seed: float) -> None:
+    """Copy memory, which occupies caches as well as a core. One seed keeps the workers in step."""
+    rng, block, end = random.Random(seed), bytearray(32 << 20), time.monotonic()
     while True:
-        end += chance.uniform(*BURST_S)
+        end += rng.uniform(*BURST_S)
         while time.monotonic() < end:
             bytes(block)
-        end += chance.uniform(*PAUSE_S)
+        end += rng.uniform(*PAUSE_S)
         time.sleep(max(0, end - time.monotonic()))
 
 
@@ -152,29 +155,29 @@ def table(folder: Path, resamples: int) -> None:
     for file in sorted(folder.glob("*.jsonl")):
         checks = [json.loads(line) for line in file.read_text().splitlines()]
         recorded = [check["timings"] for check in checks]
-        scenario, chance = file.stem.partition("-")[0], random.Random(1)
+        scenario, rng = file.stem.partition("-")[0], random.Random(1)
         real = [[check["failed"] for check in checks]]
         real += [[rule(timings) for timings in recorded] for rule in (plain_rule, asv_rule)]
         timed = sum(sum(pair[:2]) for one in recorded for cell in one.values() for pair in cell)
         cost = sum(check["seconds"] for check in checks) / timed
-        drawn = [[replay(streams(recorded, chance), cost) for _ in range(resamples)]]
+        drawn = [[replay(streams(recorded, rng), cost) for _ in range(resamples)]]
         fixed = [
             {
                 cell: list(islice(pairs, FIXED_PAIRS))
-                for cell, pairs in streams(recorded, chance).items()
+                for cell, pairs in streams(recorded, rng).items()
             }
             for _ in range(resamples)
         ]
         drawn += [[rule(timings) for timings in fixed] for rule in (plain_rule, asv_rule)]
-        counts = [str(hits(scenario, failures)) for failures in real]
-        rates = [f"{hits(scenario, failures) / resamples:.1%}" for failures in drawn]
+        counts = [str(count_detections(scenario, failures)) for failures in real]
+        rates = [f"{count_detections(scenario, failures) / resamples:.1%}" for failures in drawn]
         print(f"| {file.stem} | {len(checks)} | {' | '.join(counts + rates)} |")
         costs.append(f"{file.stem}: {describe(checks)}")
     print("", *costs, sep="\n")
 
 
-def hits(scenario: str, failures: list[list[str]]) -> int:
-    """The checks that fail at all or, if a cell was changed, that name it."""
+def count_detections(scenario: str, failures: list[list[str]]) -> int:
+    """Count the checks that fail at all or, if a cell was changed, that fail on that cell."""
     mark = "" if scenario == "same" else f": {scenario} "
     return sum(any(mark in cell for cell in failed) for failed in failures)
 
@@ -196,17 +199,17 @@ def describe(checks: list[dict[str, Any]]) -> str:
     )
 
 
-def streams(recorded: list[Timings], chance: random.Random) -> dict[str, Iterator[Pair]]:
-    """For each cell, its pairs in one check after another, so that bursts stay in one piece."""
+def streams(recorded: list[Timings], rng: random.Random) -> dict[str, Iterator[Pair]]:
+    """For each cell, draw the pairs of a whole check at a time, which keeps bursts together."""
 
     def stream(cell: str) -> Iterator[Pair]:
-        return chain.from_iterable(chance.choice(recorded)[cell] for _ in count())
+        return chain.from_iterable(rng.choice(recorded)[cell] for _ in count())
 
     return {cell: stream(cell) for cell in recorded[0]}
 
 
 def replay(pairs: dict[str, Iterator[Pair]], cost: float) -> list[str]:
-    """A whole check on drawn timings, with the gate's own schedule, budget and verdicts.
+    """Simulate a check on resampled timings, with the gate's own schedule, budget and verdicts.
 
     `cost` is the seconds of a whole real check for each second of its timings.
     """
@@ -224,7 +227,7 @@ def replay(pairs: dict[str, Iterator[Pair]], cost: float) -> list[str]:
 
 
 def samples(timings: Timings) -> Iterator[tuple[str, list[float], list[float]]]:
-    """Both sides' times; and memory where there is enough of it for a ratio to mean anything."""
+    """Yield both sides' times, and their memory if it is large enough for a ratio to matter."""
     for cell, pairs in timings.items():
         base_s, head_s, base_mb, head_mb = map(list, zip(*pairs, strict=True))
         yield cell, base_s, head_s

@@ -1,11 +1,11 @@
 """The miner that `gate_rates.py` commits, changes and checks: Eclat on Python's integers.
 
-A job is ten whole searches, so that one pass more is exactly a tenth more work.
+A job is ten complete searches, so that one more pass takes exactly a tenth longer.
 """
 
 from pathlib import Path
 
-# By support, which tells the two cells that a head changes from the others.
+# The keys are supports, which distinguish the two cells that a head may change from the others.
 PASSES = {26: 10, 27: 10, 28: 10}
 TABLE_MB = {26: 20, 27: 0, 28: 0}
 

@@ -44,12 +44,12 @@ def seconds(argv: list[str | Path], until: str | None = None) -> float:
 
 
 def fill(out: Path) -> None:
-    """Copy the one real row into every cell."""
+    """Fill the run folder with copies of its first row, one for every planned measurement."""
     run = store.read_run(out)
-    model = run.rows[0]
+    template = run.rows[0]
     run.rows[:] = [
-        model.model_copy(update=dict(zip(FIELDS, cell, strict=True)))
-        for cell in product(DATASETS, TASKS, SUPPORTS, MINERS, range(1, REPEATS + 1))
+        template.model_copy(update=dict(zip(FIELDS, values, strict=True)))
+        for values in product(DATASETS, TASKS, SUPPORTS, MINERS, range(1, REPEATS + 1))
     ]
     store.replace_lines(run)
     print(f"{len(run.rows):,} measurements")

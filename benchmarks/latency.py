@@ -1,4 +1,4 @@
-"""How long users wait: for a tiny job, the first result, Ctrl-C, and the first use ever.
+"""Measure how long users wait for a tiny job, a first result, Ctrl-C and the first compilation.
 
 python benchmarks/latency.py
 """
@@ -19,7 +19,7 @@ import fimine
 REPEATS = 7
 FIMIBENCH = str(shutil.which("fimibench", path=sysconfig.get_path("scripts")))
 BARE = "import numba\n\n@numba.njit(cache=True)\ndef add(x):\n    return x + 1\n\nadd(1)\n"
-ENDLESS = [[item for item in range(90) if item != row] for row in range(90)]
+ENDLESS_ROWS = [[item for item in range(90) if item != row] for row in range(90)]
 
 
 def run(*words: str) -> float:
@@ -29,7 +29,7 @@ def run(*words: str) -> float:
 
 
 def first_result_and_break() -> tuple[float, float]:
-    found = fimine.find_itemsets(ENDLESS, 1)
+    found = fimine.find_itemsets(ENDLESS_ROWS, 1)
     start = time.perf_counter()
     for _ in found:
         first = time.perf_counter()
@@ -38,7 +38,7 @@ def first_result_and_break() -> tuple[float, float]:
 
 
 def ctrl_c() -> float:
-    """From the signal until the caller has the exception and the search has ended."""
+    """The seconds from the signal until the caller has the exception and the search has ended."""
     sent = []
 
     def interrupt() -> None:
@@ -47,7 +47,7 @@ def ctrl_c() -> float:
 
     threading.Timer(0.2, interrupt).start()
     try:
-        fimine.find_itemsets(ENDLESS, 1).write(os.devnull)
+        fimine.find_itemsets(ENDLESS_ROWS, 1).write(os.devnull)
     except KeyboardInterrupt:
         for thread in set(threading.enumerate()) - {threading.current_thread()}:
             thread.join()

@@ -1,4 +1,4 @@
-"""Holds the harness's measurements against known truth, and times its overhead. Linux only.
+"""Compare the harness's measurements with known values, and time its overhead. Linux only.
 
 python benchmarks/measuring_accuracy.py
 """
@@ -42,7 +42,7 @@ def fill(megabytes, seconds):
 spin_10ms, spin_500ms = spin(0.01), spin(0.5)
 fill_25, fill_400, spike = fill(25, 0.1), fill(400, 0.1), fill(50, 0.02)
 """
-# Notes its own high-water mark, which is the truth about it.
+# This program records its own peak memory, which serves as the true value.
 FILLER = """
 import sys, time
 block = b"x" * (int(sys.argv[1]) << 20)
@@ -52,7 +52,7 @@ open(sys.argv[2], "w").write(mark)
 """
 FILL = f"{shlex.quote(sys.executable)} -S filler.py"
 
-# For each case: the contestant, the measure, and the truth or the files whose marks add up to it.
+# For each case: the contestant, the measure, and the true value or the files that add up to it.
 CASES: dict[str, tuple[dict[str, str], str, float | list[str]]] = {
     "a command sleeps 0.02 s": ({"command": "sleep 0.02"}, "job_s", 0.02),
     "a command sleeps 0.5 s": ({"command": "sleep 0.5"}, "job_s", 0.5),
@@ -72,7 +72,7 @@ CASES: dict[str, tuple[dict[str, str], str, float | list[str]]] = {
 
 
 def run(folder: Path, miners: list[object], repeats: int) -> tuple[list[Row], float]:
-    """Run a config in which nothing is frequent, so that silence is the right answer."""
+    """Run a config in which nothing is frequent, so that no output is the right answer."""
     datasets = [{"path": "tiny.dat", "supports": [2]}]
     config = {"datasets": datasets, "miners": miners, "repeats": repeats}
     (folder / "c.yaml").write_text(yaml.safe_dump(config))

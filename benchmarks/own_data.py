@@ -3,8 +3,8 @@
     python benchmarks/own_data.py frames DATA_DIR [FILE...]   frame to frame, beside mlxtend
     python benchmarks/own_data.py long                        a CSV file, beside pandas.read_csv
 
-Each figure is the least of three runs that take turns, and includes a collection of the
-young garbage that the run leaves.
+Each figure is the fastest of three runs, in which the tools take turns. It includes a garbage
+collection of the youngest generation after the run.
 """
 
 import gc
@@ -21,12 +21,12 @@ import pandas as pd
 import fimine
 
 REPEATS = 3
-CELLS = {"groceries.csv": 0.0003, "mushroom.dat": 0.1, "chess.dat": 0.6, "retail.dat": 0.002}
+SUPPORTS = {"groceries.csv": 0.0003, "mushroom.dat": 0.1, "chess.dat": 0.6, "retail.dat": 0.002}
 LINES = 10_000_000
 
 
-def race(*calls):
-    """Each call's least time, and its last result."""
+def time_in_turns(*calls):
+    """Return each call's shortest time, and its last result."""
     times, results = [[] for _ in calls], [None] * len(calls)
     for _ in range(REPEATS):
         for index, call in enumerate(calls):
@@ -41,11 +41,11 @@ def race(*calls):
 
 
 def one_hot(path):
-    """The frame that mlxtend's TransactionEncoder would lead to."""
+    """The frame that mlxtend's TransactionEncoder would produce."""
     data = fimine.read_transactions(path)
-    cells = np.zeros((data.n_rows, data.n_items), bool)
-    cells[np.repeat(np.arange(data.n_rows), np.diff(data.offsets)), data.items] = True
-    return pd.DataFrame(cells, columns=[str(name) for name in data.names])
+    matrix = np.zeros((data.n_rows, data.n_items), bool)
+    matrix[np.repeat(np.arange(data.n_rows), np.diff(data.offsets)), data.items] = True
+    return pd.DataFrame(matrix, columns=[str(name) for name in data.names])
 
 
 def our_frame(frame, support):
@@ -58,9 +58,9 @@ def frames(folder, *names):
     our_frame(pd.DataFrame({"a": [True]}), 1)
     ratios = []
     print("| data | support | itemsets | mlxtend | fimine | ratio |")
-    for name in names or CELLS:
-        frame, support = one_hot(next(Path(folder).rglob(name))), CELLS[name]
-        (theirs, ours), results = race(
+    for name in names or SUPPORTS:
+        frame, support = one_hot(next(Path(folder).rglob(name))), SUPPORTS[name]
+        (theirs, ours), results = time_in_turns(
             partial(fpgrowth, frame, support, use_colnames=True), partial(our_frame, frame, support)
         )
         expected, found = (dict(zip(r.itemsets, r.support.round(9), strict=True)) for r in results)
@@ -94,12 +94,12 @@ def long():
             lines = map(",".join, zip(words[ids].tolist(), items[products].tolist(), strict=True))
             path.write_text("order,item\n" + "\n".join(lines) + "\n")
             read = partial(fimine.read_transactions, path, "long")
-            (theirs, *ours), (table, data, _) = race(
+            (theirs, *ours), (table, data, _) = time_in_turns(
                 partial(pd.read_csv, path), read, partial(read, threads=1)
             )
             assert data.n_rows == table["order"].nunique()
-            cells = (f"{taken:.2f} s | {taken / theirs:.2f}" for taken in ours)
-            print(f"| {shape} | {theirs:.2f} s | {' | '.join(cells)} |", flush=True)
+            figures = (f"{taken:.2f} s | {taken / theirs:.2f}" for taken in ours)
+            print(f"| {shape} | {theirs:.2f} s | {' | '.join(figures)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,6 @@
-"""Kill one run again and again at random moments, and check that nothing is lost, doubled or left.
+"""Kill a run repeatedly at random moments, and check that it always resumes cleanly.
+
+No row may be lost or duplicated, and no process or file may be left behind.
 
 python benchmarks/random_kills.py [KILLS [SEED]]
 """
@@ -24,7 +26,7 @@ from fimibench.measure.server import PR_SET_CHILD_SUBREAPER
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
 MINERS = ["lcm", "script", "function"]
 SUPPORTS = [3, 2, 1]
-PATIENCE_S = 300
+TIMEOUT_S = 300
 FILES = {
     "data.dat": "1\n1\n1\n",
     # It notes each timed call, and leaves a daemon and a temporary file behind.
@@ -45,7 +47,7 @@ def write_config(repeats: int) -> None:
 
 
 def start() -> int:
-    """Start the command in a fork, which spares each of the many starts the imports."""
+    """Start the command in a fork, so that the many starts need not repeat the imports."""
     Path("log").write_bytes(b"")
     if pid := os.fork():
         return pid
@@ -55,23 +57,23 @@ def start() -> int:
         for stream in (1, 2):
             os.dup2(os.open("log", os.O_WRONLY | os.O_APPEND), stream)
         main(["run", "c.yaml", "--out", "run"])
-    except SystemExit as ending:
-        status = int(ending.code or 0)
+    except SystemExit as exit_request:
+        status = int(exit_request.code or 0)
     except BaseException:
         sys.excepthook(*sys.exc_info())
     finally:
         os._exit(status)
 
 
-def wait_until(condition, fault: str, seconds: float = PATIENCE_S) -> None:
+def wait_until(condition, message: str, seconds: float = TIMEOUT_S) -> None:
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline, f"{fault}\n{Path('log').read_text()}"
+        assert time.monotonic() < deadline, f"{message}\n{Path('log').read_text()}"
         time.sleep(0.002)
 
 
 def descendants() -> list[psutil.Process]:
-    """Orphans come to this process, so these are all that the run has started and left alive."""
+    """This process adopts orphans, so these are all that the run has started and left alive."""
     with suppress(ChildProcessError):
         while os.waitpid(-1, os.WNOHANG)[0]:
             pass
@@ -101,13 +103,15 @@ def kill_once(rng: random.Random) -> tuple[str, str]:
             *[("measuring", "[", 0.2)] * 2,
         ]
     )
-    wait_until(lambda: after_text in Path("log").read_text(), "the run did not get going")
+    wait_until(lambda: after_text in Path("log").read_text(), "the run did not start")
     time.sleep(rng.uniform(0, spread_s))
     os.kill(pid, number)
     if rng.random() < 0.3:  # An impatient user.
         time.sleep(rng.uniform(0, 0.02))
         os.kill(pid, number)
-    wait_until(lambda: psutil.Process(pid).status() == psutil.STATUS_ZOMBIE, "it goes on", 20)
+    wait_until(
+        lambda: psutil.Process(pid).status() == psutil.STATUS_ZOMBIE, "the run did not stop", 20
+    )
     status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     wait_until(lambda: not descendants(), "a process outlives the run", 10)
 
@@ -123,7 +127,7 @@ def kill_once(rng: random.Random) -> tuple[str, str]:
     return number.name, phase
 
 
-def survive(n_kills: int, seed: int) -> None:
+def kill_repeatedly(n_kills: int, seed: int) -> None:
     for name, text in FILES.items():
         Path(name).write_text(text)
     Path("tmp").mkdir()
@@ -133,21 +137,21 @@ def survive(n_kills: int, seed: int) -> None:
         # The plan grows, so that the run never ends before its kill.
         write_config(len(stored()) // len(MINERS) // len(SUPPORTS) + 40)
         kills[kill_once(rng)] += 1
-    under_fire = len(stored())
+    n_rows_before_last_run = len(stored())
     repeats = max((repeat for _, _, repeat in keys(stored())), default=1)
     write_config(repeats)
     assert os.waitpid(start(), 0)[1] == 0, Path("log").read_text()
-    due = [(m, support, n + 1) for m in MINERS for support in SUPPORTS for n in range(repeats)]
-    assert sorted(keys(stored())) == sorted(due)
+    expected = [(m, support, n + 1) for m in MINERS for support in SUPPORTS for n in range(repeats)]
+    assert sorted(keys(stored())) == sorted(expected)
     assert not list(Path("tmp").iterdir())
     for (name, phase), count in sorted(kills.items()):
         print(f"{count:4} × {name} while {phase}")
     print(
-        f"{n_kills} kills after {under_fire} rows; in the end all {len(due)} are there, each once"
+        f"{n_kills} kills after {n_rows_before_last_run} rows; in the end all {len(expected)} are there, each once"
     )
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        survive(*[*map(int, sys.argv[1:]), *(200, 1)[len(sys.argv) - 1 :]])
+        kill_repeatedly(*[*map(int, sys.argv[1:]), *(200, 1)[len(sys.argv) - 1 :]])

@@ -1,4 +1,4 @@
-"""What a second thread gains, beside what two independent processes gain. Linux only.
+"""Measure the gain from a second thread, beside that from two independent processes. Linux only.
 
 python benchmarks/threads.py [DATA_DIR]
 """
@@ -50,12 +50,12 @@ def time_forked(*jobs: Callable[[], None]) -> float:
     context = multiprocessing.get_context("fork")
     times = context.SimpleQueue()
 
-    def timed(work: Callable[[], None]) -> None:
+    def timed(action: Callable[[], None]) -> None:
         start = time.perf_counter()
-        work()
+        action()
         times.put(time.perf_counter() - start)
 
-    processes = [context.Process(target=timed, args=[work]) for work in jobs]
+    processes = [context.Process(target=timed, args=[action]) for action in jobs]
     for process in processes:
         process.start()
     for process in processes:

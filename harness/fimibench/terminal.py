@@ -9,7 +9,8 @@ from rich.console import Console
 from rich.table import Table
 
 from fimibench.store import Row
-from fimibench.wording import cell_of, describe_row
+from fimibench.store.cell import Cell
+from fimibench.wording import describe_row
 
 LOG_WIDTH = 10_000  # wider than any table, so that no table is wrapped in a log
 
@@ -60,10 +61,9 @@ class Progress:
         self._bar.reset(self._task, total=total, completed=min(done, total))
         self._bar.start()
 
-    def measured(self, row: Row, steps: int) -> None:
+    def measured(self, cell: Cell, row: Row, steps: int) -> None:
         """Advance the bar by `steps` for a new row. A failure counts for its remaining repeats."""
-        cell = cell_of(row)
-        self._bar.update(self._task, advance=steps, description=cell)
+        self._bar.update(self._task, advance=steps, description=str(cell))
         if self._bar.disable or row.status not in ("ok", "skipped"):
             task = self._bar.tasks[0]
             self.say(f"[{task.completed:.0f}/{task.total}] {cell}: {describe_row(row)}")

@@ -18,7 +18,7 @@ def lab(tmp_path):
 
 @pytest.fixture
 def call(monkeypatch):
-    """Call the command in this process, and put back the handlers that it sets."""
+    """Call the command in this process, and restore the log handlers that it sets."""
     for name in ("fimibench", "fimine"):
         monkeypatch.setattr(logging.getLogger(name), "handlers", [])
     monkeypatch.setattr("fimibench.cli.run.treat_termination_as_interrupt", lambda: None)
@@ -27,7 +27,7 @@ def call(monkeypatch):
 
 @pytest.fixture(scope="module")
 def runner(tmp_path_factory):
-    """One bench for the tests of a file, so that the built-in miners' servers start once."""
+    """One runner for all tests of a file, so that the built-in miners' servers start only once."""
     shared = JobRunner(tmp_path_factory.mktemp("scratch"), default_limits(), choose_method())
     with closing(shared.servers):
         yield shared

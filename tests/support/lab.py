@@ -1,4 +1,4 @@
-"""What the runner's tests share: a folder with data, and short ways to plan and measure there."""
+"""Shared by the harness's tests: a folder with a small dataset, and helpers to run configs in it."""
 
 import os
 import shutil
@@ -25,15 +25,16 @@ PYTHON = f"'{sys.executable}' -S"
 RUN_V1 = Path(__file__).with_name("run-v1")  # a run folder of format version 1
 
 
-def toy(label, fault=""):
-    command = f"{PYTHON} toy_miner.py {{input}} {{task}} {{support}} {fault}"
+def toy(label, defect=""):
+    """The config entry of `toy_miner.py` as a command."""
+    command = f"{PYTHON} toy_miner.py {{input}} {{task}} {{support}} {defect}"
     return {"label": label, "command": command}
 
 
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline, "it never happened"
+        assert time.monotonic() < deadline, "the condition was not met in time"
         time.sleep(0.02)
 
 
@@ -45,6 +46,8 @@ def is_alive(pid):
 
 
 class Lab:
+    """A temporary folder in which a test writes configs and runs them."""
+
     def __init__(self, folder):
         self.folder = folder
         self.out = folder / "run"
@@ -73,7 +76,7 @@ class Lab:
         ]
 
     def measure(self, runner, earlier=(), **keys):
-        """The lines that a config gives on a bench whose servers may be warm already."""
+        """Return the lines that a config gives with a runner, whose servers may already be warm."""
         plan = self.plan(**keys)
         runner.limits = plan.limits
         pairs = zip(plan.series, self.inputs(plan), strict=True)
@@ -101,21 +104,21 @@ class Lab:
         assert harness.poll() is None, harness.stderr.read().decode()
 
     def read_until(self, harness, words):
-        told = b""
-        while words not in told:
+        stderr = b""
+        while words not in stderr:
             line = harness.stderr.readline()
-            assert line, told
-            told += line
-        return told
+            assert line, stderr
+            stderr += line
+        return stderr
 
     def kill_when(self, harness, name, number):
-        """Send a signal once the file is there, see every descendant end, and return the log."""
+        """Send a signal once the file exists, wait for all descendants to end, and return the log."""
         self.wait_for(harness, name)
         descendants = psutil.Process(harness.pid).children(recursive=True)
         harness.send_signal(number)
-        told = harness.communicate()[1]
+        stderr = harness.communicate()[1]
         wait_until(lambda: not any(is_alive(process.pid) for process in descendants), seconds=10)
-        return told
+        return stderr
 
     def close(self):
         for harness in self._started:

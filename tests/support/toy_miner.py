@@ -1,5 +1,8 @@
-"""A brute-force miner for tests: a command, `toy_miner.py INPUT TASK SUPPORT [FAULT]`, and a
-callable. It prints to standard output, the empty set included."""
+"""A brute-force miner for tests, which serves both as a callable and as a command.
+
+The command, `toy_miner.py INPUT TASK SUPPORT [DEFECT]`, prints the itemsets to standard output,
+including the empty set. DEFECT makes its answer wrong in a known way.
+"""
 
 import sys
 from itertools import combinations
@@ -30,15 +33,15 @@ def cliques(edges, task):
 
 
 if __name__ == "__main__":
-    path, task, support, *fault = sys.argv[1:]
+    path, task, support, *defect = sys.argv[1:]
     results = mine(path, task, int(support))
-    if fault == ["drop"]:
+    if defect == ["drop"]:
         results.pop()
-    elif fault == ["repeat"]:
+    elif defect == ["repeat"]:
         results.append(results[-1])
-    elif fault == ["miscount"]:
+    elif defect == ["miscount"]:
         results[-1] = results[-1][0], 99
     for items, count in results:
-        print(*items, f"#SUP: {count}" if fault == ["spmf"] else f"({count})")
-    if fault == ["cut"]:
+        print(*items, f"#SUP: {count}" if defect == ["spmf"] else f"({count})")
+    if defect == ["cut"]:
         print("1 2 (", end="")

@@ -1,4 +1,4 @@
-"""Measures two revisions in pairs, and stores each side as a run."""
+"""Measures two revisions in pairs, and stores the measurements of each as a run."""
 
 import random
 import time
@@ -12,27 +12,30 @@ from pathlib import Path
 from fimibench import store
 from fimibench.analysis.results import grouped
 from fimibench.config.schema import Config
-from fimibench.contestants.base import Contestant, Host
+from fimibench.contestants.base import Contestant, Host, Job
 from fimibench.gate import git
 from fimibench.gate.records import Record
 from fimibench.gate.revisions import CannotCompare, lay_out
 from fimibench.gate.schedule import Trial, turns
 from fimibench.gate.stats import Rule
 from fimibench.measure.runner import JobRunner, Outcome, choose_method
+from fimibench.plan.inputs import Input
 from fimibench.plan.series import Plan, make_plan
 from fimibench.plan.sources import sources_of
 from fimibench.run.execution import manifest_of, prepare_inputs
-from fimibench.run.rows import Cell
+from fimibench.run.jobs import make_row, warm_up_job
 from fimibench.run.sweep import (
-    Workload,
+    PreparedSeries,
+    cells_at,
     count_work,
-    example_job,
-    example_jobs,
+    failure_row,
     supports_of,
     time_once,
+    warm_up_jobs,
 )
 from fimibench.run.verify import Answer, Verifier
 from fimibench.store import Row, Run, WorkRow
+from fimibench.store.cell import Cell
 from fimibench.store.folder import open_run
 from fimibench.terminal import Progress
 from fimibench.wording import plural
@@ -43,6 +46,8 @@ BASE_FOLDER = "base"  # within the head's run folder
 
 @dataclass(frozen=True)
 class Check:
+    """What `fimibench check` was asked to compare."""
+
     config: Config
     base: str
     head: str | None  # None is the working tree.
@@ -52,15 +57,16 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Entrant:
-    """One side's contestant in one cell."""
+class Side:
+    """One side of a comparison: one revision's contestant in one cell."""
 
     run: Run
     cell: Cell
+    data: Input
     answer: Answer
     record: Record
 
-    def keep(self, line: Row | WorkRow) -> None:
+    def store_line(self, line: Row | WorkRow) -> None:
         store.append(self.run.folder, line)
         if isinstance(line, Row):
             self.run.rows.append(line)
@@ -68,19 +74,26 @@ class Entrant:
         else:
             self.run.work.append(line)
 
-    def time(self, repeat: int, runner: JobRunner) -> None:
-        self.keep(time_once(self.cell, self.answer, repeat, runner))
+    def warm_up(self, any_path: Path) -> tuple[Contestant, Job]:
+        """The contestant, and the job for which a new server of it must be warmed up."""
+        contestant = self.answer.contestant
+        return contestant, warm_up_job(self.cell, self.data, contestant, any_path)
+
+    def time_repeat(self, repeat: int, runner: JobRunner) -> None:
+        self.store_line(time_once(self.cell, self.data, self.answer, repeat, runner))
 
 
 def measure_revisions(check: Check, scratch: Path, out: Path, progress: Progress) -> list[Run]:
     """Return the runs of the base and the head."""
-    commits, plans = _prepare_sides(check, scratch, progress)
+    commits, plans = _prepare_revisions(check, scratch, progress)
     both = replace(plans[1], series=[*plans[0].series, *plans[1].series])
     inputs, missing = prepare_inputs(both, scratch, check.data_dir, progress)
-    works = [[(s, inputs[s.source]) for s in plan.series if s.source in inputs] for plan in plans]
+    prepared_by_revision = [
+        [(s, inputs[s.source]) for s in plan.series if s.source in inputs] for plan in plans
+    ]
     method = choose_method()
-    work = [*works[0], *works[1]]
-    base, head = (manifest_of(plan, work, missing, method) for plan in plans)
+    prepared = [*prepared_by_revision[0], *prepared_by_revision[1]]
+    base, head = (manifest_of(plan, prepared, missing, method) for plan in plans)
     base.commit, head.commit = commits
     head.base_commit, head.started = base.commit, base.started
 
@@ -89,29 +102,35 @@ def measure_revisions(check: Check, scratch: Path, out: Path, progress: Progress
         head_run = stack.enter_context(open_run(out, head, ()))
         runs = [stack.enter_context(open_run(out / BASE_FOLDER, base, ())), head_run]
         stack.enter_context(closing(runner.servers))
-        progress.say("Warming up; a miner is compiled at its first use")
-        runner.servers.prepare(example_jobs(work, scratch))
+        progress.say("Warming up; a miner is compiled when it is first used")
+        runner.servers.prepare(warm_up_jobs(prepared, scratch))
         start = time.perf_counter()
         progress.say("Verifying the answers")
-        sides = [dict(_verify(run, own, runner)) for run, own in zip(runs, works, strict=True)]
-        _refuse_the_lifeless([*sides[0].values(), *sides[1].values()])
-        matches = _match(sides[0], sides[1], head_run, runner)
-        progress.say(f"Measuring {plural(len(matches), 'cell')} in pairs")
+        bases, heads = (
+            dict(_verify(run, own, runner))
+            for run, own in zip(runs, prepared_by_revision, strict=True)
+        )
+        _fail_if_always_crashing([*bases.values(), *heads.values()])
+        pairs = _pair_up(bases, heads, head_run, runner)
+        progress.say(f"Measuring {plural(len(pairs), 'cell')} in pairs")
         order = partial(
             turns,
-            rule=Rule(check.threshold, len(sides[0])),
+            rule=Rule(check.threshold, len(bases)),
             spent=lambda: time.perf_counter() - start,
             first=check.config.repeats,
             budget=check.budget,
         )
-        _time_pairs(matches, order, runner)
+        _time_pairs(pairs, order, runner)
     return runs
 
 
-def _prepare_sides(check: Check, scratch: Path, progress: Progress) -> tuple[list[str], list[Plan]]:
+def _prepare_revisions(
+    check: Check, scratch: Path, progress: Progress
+) -> tuple[list[str], list[Plan]]:
+    """Check out and build both revisions, and return their commits and plans, the base first."""
     config, document = check.config, check.config.origin.document
     for entry in config.datasets:
-        sources_of(entry)  # Its faults are better met before a long build.
+        sources_of(entry)  # This reports a mistake in the entry before the long build.
         if "auto" in (entry.supports or []):
             raise entry.origin.error("a check needs fixed supports, not auto", "supports")
     repository = (None if document.preset else git.top_of(document.folder)) or git.top_of(Path())
@@ -123,7 +142,7 @@ def _prepare_sides(check: Check, scratch: Path, progress: Progress) -> tuple[lis
     plans = []
     # The names are equally long: even the length of a path can change a program's speed.
     for name, commit in (("base", base), ("head", head)):
-        progress.say(f"{'Building' if config.build else 'Laying out'} the {name}")
+        progress.say(f"{'Building' if config.build else 'Checking out'} the {name}")
         plans.append(make_plan(config, lay_out(repository, commit, scratch / name, config)))
     absent_before = {absent.name for absent in plans[0].missing_peers}
     for absent in plans[1].missing_peers:
@@ -132,82 +151,87 @@ def _prepare_sides(check: Check, scratch: Path, progress: Progress) -> tuple[lis
     return [base, head or git.working_commit(repository, base)], plans
 
 
-def _cells(work: Workload) -> Iterator[tuple[Cell, list[Contestant]]]:
-    for series, data in work:
+def _cells(prepared: list[PreparedSeries]) -> Iterator[tuple[Cell, Input, list[Contestant]]]:
+    for series, data in prepared:
         for support in supports_of(series, data):
-            for threads in series.threads:
-                yield Cell(data, series.task, support, threads, series.output), series.contestants
+            for cell in cells_at(series, data, support):
+                yield cell, data, series.contestants
 
 
-def _verify(run: Run, work: Workload, runner: JobRunner) -> Iterator[tuple[object, Entrant]]:
-    """Each side is verified alone, or two revisions with one fault could outvote the reference."""
+def _verify(
+    run: Run, prepared: list[PreparedSeries], runner: JobRunner
+) -> Iterator[tuple[object, Side]]:
+    """Verify one revision and count its work. Yield each side under a key shared by the revisions.
+
+    The revisions are verified separately, since two with the same bug could outvote the reference.
+    """
     seen: set[object] = set()
-    for cell, contestants in _cells(work):
+    for cell, data, contestants in _cells(prepared):
         names = {c: (str(cell), cell.output, c.label) for c in contestants}
         new = [contestant for contestant in contestants if names[contestant] not in seen]
         seen.update(names.values())
-        for answer in Verifier(cell, runner).verify(new):
-            entrant, who = Entrant(run, cell, answer, Record()), answer.contestant
+        serial = cell._replace(threads=1)  # Work is counted once, on one thread.
+        for answer in Verifier(cell, data, runner).verify(new):
+            side, contestant = Side(run, cell, data, answer, Record()), answer.contestant
             if answer.outcome.status != "ok":
-                entrant.keep(cell.row(who, 1, answer.outcome, answer.count, answer.verified))
-            elif (serial := (str(replace(cell, threads=1)), who.label)) not in seen:
-                seen.add(serial)
-                for line in count_work(replace(cell, threads=1), [who], runner):
-                    entrant.keep(line)
-            yield names[who], entrant
+                side.store_line(failure_row(cell, data, answer, 1))
+            elif (counted := (str(serial), contestant.label)) not in seen:
+                seen.add(counted)
+                for line in count_work(serial, data, [contestant], runner):
+                    side.store_line(line)
+            yield names[contestant], side
 
 
-def _refuse_the_lifeless(entrants: list[Entrant]) -> None:
-    """A slip in the config must not switch off a contestant's gate."""
-    if any(entrant.record.status == "wrong" for entrant in entrants):
-        return  # That is the worse news.
-    for label, own in grouped(entrants, lambda entrant: entrant.answer.contestant.label).items():
-        on_both_sides = len({entrant.run.folder for entrant in own}) == 2
-        if on_both_sides and all(entrant.record.status == "crashed" for entrant in own):
+def _fail_if_always_crashing(sides: list[Side]) -> None:
+    """Stop if a contestant never runs, so that a mistake in the config cannot disable its gate."""
+    if any(side.record.status == "wrong" for side in sides):
+        return  # A wrong answer is more serious, and must be reported instead.
+    for label, own in grouped(sides, lambda side: side.answer.contestant.label).items():
+        on_both_sides = len({side.run.folder for side in own}) == 2
+        if on_both_sides and all(side.record.status == "crashed" for side in own):
             raise CannotCompare(
                 f"{label} crashes in every cell of both revisions: {own[-1].record.note}"
             )
 
 
-def _match(
-    bases: dict[object, Entrant], heads: dict[object, Entrant], head_run: Run, runner: JobRunner
-) -> list[tuple[Entrant, Entrant]]:
-    """Return the cells that run on both sides. Any other is measured once, to be listed."""
+def _pair_up(
+    bases: dict[object, Side], heads: dict[object, Side], head_run: Run, runner: JobRunner
+) -> list[tuple[Side, Side]]:
+    """Pair the sides that run in both revisions. Any other is timed once, so that it is listed."""
     lost = {absent.name: absent.reason for absent in head_run.manifest.missing}
-    matches = []
+    pairs = []
     for name in bases | heads:
         present = [side[name] for side in (bases, heads) if name in side]
-        running = [entrant for entrant in present if entrant.record.status == "ok"]
+        running = [side for side in present if side.record.status == "ok"]
         if len(running) == 2:
-            matches.append((bases[name], heads[name]))
+            pairs.append((bases[name], heads[name]))
             continue
-        for entrant in running:
-            entrant.time(1, runner)
+        for side in running:
+            side.time_repeat(1, runner)
         if name not in heads:
-            cell, who = bases[name].cell, bases[name].answer.contestant
-            outcome = Outcome("crashed", lost.get(who.label, "it is gone"))
-            replace(bases[name], run=head_run, record=Record()).keep(cell.row(who, 1, outcome))
-    return matches
+            gone = replace(bases[name], run=head_run, record=Record())
+            contestant = gone.answer.contestant
+            outcome = Outcome("crashed", lost.get(contestant.label, "the head no longer has it"))
+            gone.store_line(make_row(gone.cell, gone.data, contestant, 1, outcome))
+    return pairs
 
 
 def _time_pairs(
-    matches: list[tuple[Entrant, Entrant]],
+    pairs: list[tuple[Side, Side]],
     order: Callable[[list[Trial]], Iterator[int]],
     runner: JobRunner,
 ) -> None:
-    trials = [Trial(base.record, head.record) for base, head in matches]
-    served: dict[Host, set[int]] = defaultdict(set)  # The cells that each head's server has had.
+    trials = [Trial(base.record, head.record) for base, head in pairs]
+    # For each server of the head, the cells that it has measured since it was started.
+    served: dict[Host, set[int]] = defaultdict(set)
     for index in order(trials):
-        # A server's luck with the layout of its memory, worth up to 5%, passes to all its forks.
-        # So no two pairs of a cell may come from the same servers.
-        cells = served[matches[index][1].answer.contestant.host]
+        # The chance layout of a server's memory changes times by up to 5%, and all its forks
+        # inherit it. So no two pairs of a cell may be measured by the same servers.
+        cells = served[pairs[index][1].answer.contestant.host]
         if index in cells:
-            sides = [(entrant.cell, entrant.answer.contestant) for entrant in matches[index]]
-            runner.servers.renew(
-                (who, example_job(cell, who, runner.scratch)) for cell, who in sides
-            )
+            runner.servers.restart(side.warm_up(runner.scratch) for side in pairs[index])
             cells.clear()
         cells.add(index)
-        # A coin says who goes first. With equal code, no noise can then favour a side.
-        for entrant in random.sample(matches[index], 2):
-            entrant.time(trials[index].pairs, runner)
+        # The order is random, so that with equal code no pattern in the noise can favour one side.
+        for side in random.sample(pairs[index], 2):
+            side.time_repeat(trials[index].pairs, runner)

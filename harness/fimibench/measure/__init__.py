@@ -1,1 +1,6 @@
-"""Measuring: a `runner` runs jobs in a `server` process, which a `watch` holds to its limits."""
+"""Runs one job of one contestant, and measures its time and memory.
+
+A job runs in a separate process, the `server`. `server_process` sends a server its requests and
+enforces the limits, `server_pool` keeps one warmed-up server for each contestant, and `runner`
+turns a server's reply into an outcome.
+"""

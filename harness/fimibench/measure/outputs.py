@@ -19,7 +19,7 @@ W = TypeVar("W")
 
 @contextmanager
 def scratch_file(scratch: Path) -> Iterator[Path]:
-    """A free path in an empty folder, which goes afterwards with all that was put there."""
+    """An unused path in an empty folder, which is removed afterwards with all that it holds."""
     folder = scratch / "output"
     folder.mkdir(exist_ok=True)
     try:
@@ -42,31 +42,31 @@ def null_device(scratch: Path) -> Iterator[Path]:
 def read_output(
     scratch: Path, write: Callable[[Path], W], read: Callable[[BinaryIO], T]
 ) -> tuple[W, T | InputError]:
-    """Give `read` what `write` puts at a path, through a pipe, and return what both return."""
+    """Call `write` with the path of a pipe while `read` reads from it, and return both results."""
     with scratch_file(scratch) as path:
         if os.name == "nt":
             path.touch()
-            return write(path), _read_whole(path.open("rb"), read)
+            return write(path), _read_to_end(path.open("rb"), read)
         os.mkfifo(path)
         pipe = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         # While this end is open, the writer may open the path late, many times, or never.
-        holder = os.open(path, os.O_WRONLY)
+        spare_writer = os.open(path, os.O_WRONLY)
         ended = threading.Event()
         pool = ThreadPoolExecutor(1)
-        reading = pool.submit(_read_whole, io.BufferedReader(_Pipe(pipe, ended)), read)
+        reading = pool.submit(_read_to_end, io.BufferedReader(_PipeReader(pipe, ended)), read)
         try:
             written = write(path)
         finally:
             ended.set()
-            os.close(holder)
+            os.close(spare_writer)
             pool.shutdown(wait=False)
         piped = reading.result()
         # The writer may have put a file of its own in the pipe's place.
-        return written, _read_whole(path.open("rb"), read) if path.is_file() else piped
+        return written, _read_to_end(path.open("rb"), read) if path.is_file() else piped
 
 
-class _Pipe(io.FileIO):
-    """A pipe that ends with the job, even if a process that got away still holds it open."""
+class _PipeReader(io.FileIO):
+    """Reads a pipe until the job ends, even if a process that escaped still holds the pipe open."""
 
     def __init__(self, descriptor: int, ended: threading.Event) -> None:
         super().__init__(descriptor)
@@ -80,11 +80,11 @@ class _Pipe(io.FileIO):
             select.select([self], [], [], 0.1)
 
 
-def _read_whole(stream: BinaryIO, read: Callable[[BinaryIO], T]) -> T | InputError:
+def _read_to_end(stream: BinaryIO, read: Callable[[BinaryIO], T]) -> T | InputError:
     with stream:
         try:
             return read(stream)
         except InputError as error:
-            while stream.read(2**16):  # Or the writer would die of a closed pipe.
+            while stream.read(2**16):  # Otherwise the writer would be killed by SIGPIPE.
                 pass
             return error

@@ -1,16 +1,16 @@
-"""The memory and the end of a process with all its descendants."""
+"""Measures the memory of a process and all its descendants, and kills them."""
 
 import time
 from contextlib import suppress
 
 import psutil
 
-# Listing descendants reads every process of the machine; it may take this share of a core.
+# Listing descendants reads every process on the machine, so it is limited to this share of a core.
 LISTING_SHARE = 0.05
 
 
 class ProcessTree:
-    """The descendants of `root`, with or without itself."""
+    """The descendants of `root`, and `root` itself if `with_root`."""
 
     def __init__(self, root: psutil.Process, with_root: bool) -> None:
         self._root = root
@@ -20,7 +20,7 @@ class ProcessTree:
     def megabytes(self) -> float:
         """The sum of the resident sizes."""
         if time.perf_counter() >= self._next_listing:
-            self._list()
+            self._update_members()
         total = 0
         for process in self._members:
             with suppress(psutil.Error):
@@ -28,13 +28,13 @@ class ProcessTree:
         return total / 2**20
 
     def kill(self) -> None:
-        self._list()
+        self._update_members()
         for process in self._members:
             with suppress(psutil.Error):
                 process.kill()
 
-    def _list(self) -> None:
-        # A member stays one when it loses its parent.
+    def _update_members(self) -> None:
+        # A process remains a member when its parent has ended.
         start = time.perf_counter()
         self._members = {process for process in self._members if process.is_running()}
         with suppress(psutil.Error):

@@ -1,4 +1,4 @@
-"""Runs one job of one contestant, and says how it went and what it cost."""
+"""Runs one job of one contestant, and reports its status, time and memory."""
 
 import os
 import re
@@ -19,6 +19,8 @@ from fimine import InputError
 
 @dataclass(frozen=True)
 class Outcome:
+    """How a job ended, and what was measured of it."""
+
     status: Status
     note: str = ""
     measures: dict[str, float] = field(default_factory=dict)
@@ -26,7 +28,7 @@ class Outcome:
 
 
 def choose_method() -> Method:
-    """Forking is exact, and needs Linux; FIMIBENCH_METHOD=spawn forces the portable way."""
+    """Choose `fork`, which is exact but needs Linux, unless FIMIBENCH_METHOD asks for `spawn`."""
     asked = os.environ.get("FIMIBENCH_METHOD") or "fork"
     if asked not in ("fork", "spawn"):
         raise InputError(f"FIMIBENCH_METHOD is {asked!r}; it can be fork or spawn")
@@ -34,7 +36,7 @@ def choose_method() -> Method:
 
 
 class JobRunner:
-    """Measures in a fork of a warm server or, with the method `spawn`, in a fresh process."""
+    """Runs each job in a fork of a warmed-up server or, with the method `spawn`, in a new one."""
 
     def __init__(self, scratch: Path, limits: Limits, method: Method) -> None:
         self.scratch = scratch
@@ -47,20 +49,20 @@ class JobRunner:
         server = self.servers.get(contestant)
         warm_up = self.servers.warm_up(server, contestant, job)
         if not server.load.succeeded:
-            note = f"could not be loaded: {self._explain(server.watch, server.load)}"
+            note = f"could not be loaded: {self._describe_failure(server.process, server.load)}"
             self.servers.stop(contestant.host)
             return Outcome("crashed", note)
-        reply = self._ask(server.watch, contestant, job, warm_up, limits)
+        reply = self._send_job(server.process, contestant, job, warm_up, limits)
         check_free_space(self.scratch)
         start_up_s = 0.0 if contestant.argv else server.load_s + server.first_warm_up_s
-        outcome = self._judge(server.watch, reply, _measures(reply, start_up_s), limits)
+        outcome = self._classify(server.process, reply, _measures(reply, start_up_s), limits)
         if self._method == "spawn":
             self.servers.stop(contestant.host)
         return outcome
 
-    def _ask(
+    def _send_job(
         self,
-        watch: ServerProcess,
+        process: ServerProcess,
         contestant: Contestant,
         job: Job,
         warm_up: dict[str, Any] | None,
@@ -70,19 +72,21 @@ class JobRunner:
             to_stdout = "output" not in commands.placeholders(" ".join(contestant.argv))
             stdout = job.output if to_stdout else os.devnull
             program, argv = commands.fill(contestant, job)
-            return watch.ask(limits, False, do="execute", program=program, argv=argv, stdout=stdout)
-        request = asdict(replace(job, settings=contestant.settings))
+            return process.request(
+                limits, False, do="execute", program=program, argv=argv, stdout=stdout
+            )
+        fields = asdict(replace(job, settings=contestant.settings))
         if self._method == "fork":
-            # A user's function may cost as much on a tiny input as on a real one.
-            again = None if contestant.info.kind == "callable" else warm_up
-            return watch.ask(limits, False, do="call", job=request, warm_up=again)
-        baseline = watch.megabytes()
-        reply = watch.ask(limits, True, do="call", job=request, warm_up=None)
+            # A callable's warm-up is not repeated, since it may cost as much as a real job.
+            repeated_warm_up = None if contestant.info.kind == "callable" else warm_up
+            return process.request(limits, False, do="call", job=fields, warm_up=repeated_warm_up)
+        baseline = process.megabytes()
+        reply = process.request(limits, True, do="call", job=fields, warm_up=None)
         reply.fields["baseline_mb"] = baseline
         return reply
 
-    def _judge(
-        self, watch: ServerProcess, reply: Reply, measures: dict[str, float], limits: Limits
+    def _classify(
+        self, process: ServerProcess, reply: Reply, measures: dict[str, float], limits: Limits
     ) -> Outcome:
         if reply.fields.get("out_of_memory"):
             return Outcome("memory", "could not allocate memory", measures)
@@ -91,10 +95,10 @@ class JobRunner:
         if reply.exceeded or measures["job_s"] > limits.time_s:
             return Outcome("timeout", f"over the limit of {self.limits.time_s:g} s", measures)
         if not reply.succeeded:
-            return Outcome("crashed", self._explain(watch, reply), measures)
+            return Outcome("crashed", self._describe_failure(process, reply), measures)
         return Outcome("ok", "", measures, reply.fields)
 
-    def _explain(self, watch: ServerProcess, reply: Reply) -> str:
+    def _describe_failure(self, process: ServerProcess, reply: Reply) -> str:
         status = reply.fields.get("exit", 0)
         if reply.exceeded:
             cause = "out of time" if reply.exceeded == "timeout" else "out of memory"
@@ -102,8 +106,8 @@ class JobRunner:
             cause = f"ended by signal {-status} ({signal.strsignal(-status)})"
         else:
             cause = f"exit status {status}"
-        # Runs get published, so this machine's folders are left out.
-        output = re.sub(r'File "[^"]*[/\\]([^"/\\]+)"', r'File "\1"', watch.error_output())
+        # Run folders get published, so the paths on this machine are removed from the note.
+        output = re.sub(r'File "[^"]*[/\\]([^"/\\]+)"', r'File "\1"', process.error_output())
         return ": ".join(filter(None, [cause, output.replace(f"{self.scratch}{os.sep}", "")]))
 
 
@@ -120,12 +124,12 @@ def _measures(reply: Reply, start_up_s: float) -> dict[str, float]:
         "queued_s", fields.get("queued_at_end", 0.0) - fields.get("queued_at_start", 0.0)
     )
     baseline_mb = fields.get("baseline_mb", 0.0)
-    peak_mb = max(reply.sampled_mb, fields.get("mark_mb", 0.0), baseline_mb)
+    peak_mb = max(reply.sampled_mb, fields.get("max_rss_mb", 0.0), baseline_mb)
     return {
         "job_s": round(job_s, 6),
         "process_s": round(job_s + start_up_s, 6),
         "cpu_s": round(cpu_s, 6),
-        # A job that waits for its own threads to leave the cores has itself to blame.
+        # Time spent waiting for the job's own threads to free a core is not counted as queued.
         "queued_s": round(max(0.0, min(queued_s, job_s - cpu_s)), 6),
         "peak_mb": round(peak_mb, 2),
         "job_mb": round(peak_mb - baseline_mb, 2),

@@ -5,7 +5,7 @@ peak memory as the kernel reports it starts at this process's size, so it must s
 
 Requests come as JSON lines on standard input. Messages go to standard error, as JSON lines after
 a tag, so that they stay in order with what the contestant prints there. The last message of each
-answer has the key `ended`.
+reply has the key `ended`.
 """
 
 # pathlib and typing would add megabytes to the peak of every command.
@@ -32,7 +32,7 @@ PR_SET_CHILD_SUBREAPER = 36
 
 
 class Server:
-    """Each public method answers the request of its name."""
+    """A request names one of the methods `load`, `warm_up`, `call` and `execute`."""
 
     def __init__(self, tag: str, forks: bool) -> None:
         self._tag = tag
@@ -44,9 +44,9 @@ class Server:
             import ctypes
 
             self._libc = ctypes.CDLL(None)
-            # Orphans come to this process, so that not even a daemon can outlive its job.
+            # This process adopts orphans, so that not even a daemon can outlive its job.
             self._libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-            # If the machine runs out of memory first, the kernel is to spare the harness.
+            # If the machine runs out of memory, the kernel should kill the job, not the harness.
             with suppress(OSError), open("/proc/self/oom_score_adj", "wb") as file:
                 file.write(b"1000")
 
@@ -54,8 +54,8 @@ class Server:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         for line in self._requests if self._forks else self._requests_by_thread():
             request = json.loads(line)
-            ending = getattr(self, request.pop("do"))(**request) or {}
-            self._send(**{"ended": time.perf_counter(), **ending})
+            reply = getattr(self, request.pop("do"))(**request) or {}
+            self._send(**{"ended": time.perf_counter(), **reply})
 
     def load(self, adapter: str | None, module: str | None) -> None:
         """Import the adapter from its file, and a user's module from the current folder."""
@@ -65,35 +65,35 @@ class Server:
             spec.loader.exec_module(self._adapter)
         if module:
             sys.path.insert(0, os.getcwd())
-            with self._ending_with_the_harness() if self._forks else nullcontext():
+            with self._watching_the_harness() if self._forks else nullcontext():
                 importlib.import_module(module)
 
     def warm_up(self, job: dict[str, Any]) -> dict[str, Any]:
         status = self._attempt(lambda: self._adapter.run(SimpleNamespace(**job)))
         gc.freeze()
         if self._forks and hasattr(self._libc, "malloc_trim"):
-            self._libc.malloc_trim(0)  # Or a job could reuse freed memory unseen.
+            self._libc.malloc_trim(0)  # Otherwise a job could reuse freed memory unmeasured.
         return {"exit": status}
 
     def call(self, job: dict[str, Any], warm_up: dict[str, Any] | None) -> dict[str, Any]:
         """Time the adapter on a job."""
 
-        def work() -> None:
+        def action() -> None:
             if warm_up:
                 # A fork starts with none of the code paged in, and with all data copy-on-write.
                 self._adapter.run(SimpleNamespace(**warm_up))
             self._send(**(_reset_peak() if self._forks else {}), started=time.perf_counter())
             queued, cpu, start = _queued_seconds("self"), _cpu_seconds(), time.perf_counter()
             result = self._adapter.run(SimpleNamespace(**job))
-            spent = {"job_s": time.perf_counter() - start, "cpu_s": _cpu_seconds() - cpu}
-            self._send(**{**spent, "queued_s": _queued_seconds("self") - queued, **result})
+            times = {"job_s": time.perf_counter() - start, "cpu_s": _cpu_seconds() - cpu}
+            self._send(**{**times, "queued_s": _queued_seconds("self") - queued, **result})
 
-        return self._in_fork(work) if self._forks else {"exit": self._attempt(work)}
+        return self._in_fork(action) if self._forks else {"exit": self._attempt(action)}
 
     def execute(self, program: str, argv: list[str], stdout: str) -> dict[str, Any]:
         """Time a command."""
 
-        def become() -> None:
+        def exec_program() -> None:
             os.dup2(os.open(stdout, os.O_WRONLY | os.O_CREAT, 0o600), 1)
             for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
                 signal.signal(ignored_by_python, signal.SIG_DFL)
@@ -101,7 +101,7 @@ class Server:
             os.execv(program, argv)
 
         if self._forks:
-            return self._in_fork(become)
+            return self._in_fork(exec_program)
         import subprocess
 
         with open(stdout, "wb") as file:
@@ -110,30 +110,31 @@ class Server:
             status = subprocess.call(argv, executable=program, stdout=file)
         return {"exit": status, "tree_cpu_s": _cpu_seconds() - cpu}
 
-    def _in_fork(self, work: Callable[[], None]) -> dict[str, Any]:
+    def _in_fork(self, action: Callable[[], None]) -> dict[str, Any]:
         child = os.fork()
         if child == 0:
             try:
                 os.setsid()
-                os._exit(self._attempt(work))
+                os._exit(self._attempt(action))
             finally:
                 os._exit(1)
-        with self._ending_with_the_harness():
-            os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)  # It stays in /proc.
+        with self._watching_the_harness():
+            os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)  # WNOWAIT keeps it in /proc.
             ended, queued = time.perf_counter(), _queued_seconds(str(child))
         _, status, usage = os.wait4(child, 0)
-        _end_descendants()
+        _kill_descendants()
         return {
             "ended": ended,
             "queued_at_end": queued,
             "exit": -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status),
             "tree_cpu_s": usage.ru_utime + usage.ru_stime,
-            "mark_mb": usage.ru_maxrss / 1024,
+            "max_rss_mb": usage.ru_maxrss / 1024,
         }
 
-    def _attempt(self, work: Callable[[], None]) -> int:
+    def _attempt(self, action: Callable[[], None]) -> int:
+        """Run `action`, report any error, and return an exit status."""
         try:
-            work()
+            action()
         except BaseException as error:
             sys.excepthook(type(error), error, error.__traceback__)
             sys.stderr.flush()
@@ -142,9 +143,9 @@ class Server:
         return 0
 
     @contextmanager
-    def _ending_with_the_harness(self) -> Iterator[None]:
-        """Look for the harness ten times a second. A thread would slow every fork's malloc."""
-        handler = signal.signal(signal.SIGALRM, self._end_if_orphaned)
+    def _watching_the_harness(self) -> Iterator[None]:
+        """Check regularly that the harness is alive. A thread would slow every fork's malloc."""
+        handler = signal.signal(signal.SIGALRM, self._exit_if_orphaned)
         signal.setitimer(signal.ITIMER_REAL, 0.1, 0.1)
         try:
             yield
@@ -152,10 +153,10 @@ class Server:
             signal.setitimer(signal.ITIMER_REAL, 0)
             signal.signal(signal.SIGALRM, handler)
 
-    def _end_if_orphaned(self, *_: object) -> None:
-        # No request comes while one is answered, so all there can be to read is their end.
+    def _exit_if_orphaned(self, *_: object) -> None:
+        # No request is sent while one is being handled, so a readable pipe must have been closed.
         if select.select([self._requests], [], [], 0)[0]:
-            _end_descendants()
+            _kill_descendants()
             os._exit(1)
 
     def _requests_by_thread(self) -> Iterator[bytes]:
@@ -177,7 +178,7 @@ class Server:
             yield lines.get()
 
     def _send(self, **message: Any) -> None:
-        # If the harness is gone, `_end_if_orphaned` or the end of the requests follows.
+        # If the harness is gone, `_exit_if_orphaned` or the closed pipe will end this process.
         with suppress(BrokenPipeError):
             os.write(self._channel, f"\n{self._tag}{json.dumps(message)}\n".encode())
 
@@ -188,9 +189,9 @@ def _cpu_seconds() -> float:
 
 
 def _queued_seconds(pid: str) -> float:
-    """How long a process's first thread has been ready to run, but had no core. Linux knows."""
+    """How long a process's first thread has waited for a core. Only Linux reports this."""
     try:
-        return int(_proc(pid, "schedstat").split()[1]) / 1e9
+        return int(_read_proc(pid, "schedstat").split()[1]) / 1e9
     except OSError:
         return 0.0
 
@@ -199,23 +200,23 @@ def _reset_peak() -> dict[str, float]:
     """Set the kernel's high-water mark to the present size, which is the baseline."""
     with suppress(OSError), open("/proc/self/clear_refs", "wb") as file:
         file.write(b"5")
-    pages = int(_proc("self", "statm").split()[1])
+    pages = int(_read_proc("self", "statm").split()[1])
     return {"baseline_mb": pages * os.sysconf("SC_PAGE_SIZE") / 2**20}
 
 
-def _end_descendants() -> None:
-    """Kill children until there are none: those of each one killed become this process's."""
+def _kill_descendants() -> None:
+    """Kill children until there are none. This process adopts the children of each one killed."""
     with suppress(ChildProcessError):
         while True:
             if os.waitpid(-1, os.WNOHANG)[0]:
                 continue
             for pid in filter(str.isdigit, os.listdir("/proc")):
                 with suppress(OSError, IndexError):
-                    if int(_proc(pid, "stat").rpartition(b")")[2].split()[1]) == os.getpid():
+                    if int(_read_proc(pid, "stat").rpartition(b")")[2].split()[1]) == os.getpid():
                         os.kill(int(pid), signal.SIGKILL)
 
 
-def _proc(pid: str, name: str) -> bytes:
+def _read_proc(pid: str, name: str) -> bytes:
     with open(f"/proc/{pid}/{name}", "rb") as file:
         return file.read()
 

@@ -1,4 +1,4 @@
-"""The harness's end of a server: sends it requests, and holds what they start to the limits."""
+"""Starts a server, sends it requests, and enforces the limits on whatever they start."""
 
 import json
 import math
@@ -24,15 +24,15 @@ from fimibench.measure.process_tree import ProcessTree
 from fimibench.store import Limits
 
 SAMPLE_EVERY_S = 0.01
-PATIENCE_S = 10  # for the server's answer once its job has been killed
+KILL_TIMEOUT_S = 10  # how long to wait for the server's reply once its job has been killed
 ERROR_LINES = 12
 ERROR_CHARACTERS = 1000
-LONGEST_MESSAGE = 2**20
+MAX_MESSAGE_BYTES = 2**20
 
 
 @dataclass
 class Reply:
-    """The server's messages about one request, joined, and what was seen from outside."""
+    """The server's messages about one request, merged, and what the harness observed meanwhile."""
 
     fields: dict[str, Any] = field(default_factory=dict)
     seconds: float = 0.0
@@ -45,20 +45,20 @@ class Reply:
 
 
 class ServerProcess:
-    """A running server."""
+    """The harness's handle on a running `server.py`."""
 
     def __init__(self, interpreter: list[str], host: Host, method: str, temporary: Path) -> None:
         self._tag = secrets.token_hex(8)
         script = Path(__file__).with_name("server.py")
-        own = {"PATH": search_path(), "TMPDIR": str(temporary)}
-        # In a session of its own it is spared the terminal's Ctrl-C, which the harness handles.
+        variables = {"PATH": search_path(), "TMPDIR": str(temporary)}
+        # In its own session it does not receive the terminal's Ctrl-C, which the harness handles.
         self._process = subprocess.Popen(
             [*interpreter, script, self._tag, method],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
             cwd=host.folder,
-            env=os.environ | own | dict(host.variables),
+            env=os.environ | variables | dict(host.variables),
             bufsize=0,
             start_new_session=True,
         )
@@ -67,34 +67,39 @@ class ServerProcess:
         self._tree = ProcessTree(self._root, with_root=False)
         self._messages: SimpleQueue[dict[str, Any]] = SimpleQueue()
         self._last_lines: deque[bytes] = deque(maxlen=ERROR_LINES)
-        threading.Thread(target=self._listen, args=[self._process.stderr], daemon=True).start()
+        threading.Thread(
+            target=self._read_messages, args=[self._process.stderr], daemon=True
+        ).start()
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
     def megabytes(self) -> float:
-        """The size of the server itself."""
+        """The resident size of the server itself."""
         return float(self._root.memory_info().rss / 2**20)
 
-    def ask(self, limits: Limits, with_server: bool, **request: Any) -> Reply:
-        """Wait for the answer to a request. The work is the server's own or its descendants'."""
+    def request(self, limits: Limits, with_server: bool, **content: Any) -> Reply:
+        """Send a request and wait for the reply.
+
+        The limits apply to the server's descendants and, if `with_server`, to the server itself.
+        """
         self._last_lines.clear()
         self._tree = ProcessTree(self._root, with_root=with_server)
         assert self._process.stdin
         with suppress(OSError):
-            self._process.stdin.write(json.dumps(request).encode() + b"\n")
-        reply, start, give_up = Reply(), time.perf_counter(), math.inf
+            self._process.stdin.write(json.dumps(content).encode() + b"\n")
+        reply, start, deadline = Reply(), time.perf_counter(), math.inf
         while not reply.fields.keys() & {"ended", "gone"}:
             try:
                 message = self._messages.get(timeout=SAMPLE_EVERY_S)
             except Empty:
                 now = time.perf_counter()
-                self._enforce(limits, reply, now - start)
+                self._check_limits(limits, reply, now - start)
                 if reply.exceeded or not self.alive:
                     self._tree.kill()
-                    give_up = min(give_up, now + PATIENCE_S)
-                message = {"gone": True} if now > give_up else {}
+                    deadline = min(deadline, now + KILL_TIMEOUT_S)
+                message = {"gone": True} if now > deadline else {}
             reply.fields |= message
             if "started" in message:
                 start = time.perf_counter()
@@ -117,18 +122,18 @@ class ServerProcess:
         assert self._process.stdin
         self._process.stdin.close()
         if self._forks:
-            # Given a moment, it ends by itself, after any child that was born just now.
+            # Given a moment, the server kills any child that has only just started, and exits.
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(0.2)
         self._tree.kill()
         if sys.platform != "win32" and self._process.returncode is None:
-            # Its group holds the orphans that sampling has missed.
+            # Its process group includes the orphans that sampling has missed.
             with suppress(OSError):
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.kill()
         self._process.wait()
 
-    def _enforce(self, limits: Limits, reply: Reply, seconds: float) -> None:
+    def _check_limits(self, limits: Limits, reply: Reply, seconds: float) -> None:
         reply.sampled_mb = max(reply.sampled_mb, self._tree.megabytes())
         if reply.exceeded:
             return
@@ -137,10 +142,10 @@ class ServerProcess:
         elif seconds > limits.time_s and "job_s" not in reply.fields:
             reply.exceeded = "timeout"
 
-    def _listen(self, pipe: IO[bytes]) -> None:
+    def _read_messages(self, pipe: IO[bytes]) -> None:
         tag = self._tag.encode()
         with pipe, open(pipe.fileno(), "rb", closefd=False) as lines:
-            while line := lines.readline(LONGEST_MESSAGE):
+            while line := lines.readline(MAX_MESSAGE_BYTES):
                 if line.startswith(tag):
                     with suppress(ValueError):  # A kill can cut a message short.
                         self._messages.put(json.loads(line[len(tag) :]))

@@ -1,1 +1,5 @@
-"""Measures the cells of a plan, verifies the answers and stores the rows."""
+"""Measures the cells of a plan, verifies the answers and stores the rows.
+
+`execution` drives a run. `sweep` measures one series, `verify` checks the answers in one cell,
+and `recorder` stores the rows. `cluster` spreads the same steps over Dask workers.
+"""

@@ -1,4 +1,4 @@
-"""Carries out a plan: prepares the data, takes the folder, and stores each measurement."""
+"""Carries out a plan: prepares the data, opens the run folder, and stores each measurement."""
 
 import logging
 from collections.abc import Collection
@@ -15,9 +15,7 @@ from fimibench.plan.inputs import Input, prepare
 from fimibench.plan.series import Plan
 from fimibench.plan.sources import Source
 from fimibench.run.recorder import Recorder
-from fimibench.run.sweep import Workload as Workload
-from fimibench.run.sweep import example_jobs as example_jobs
-from fimibench.run.sweep import measure_unit, supports_of
+from fimibench.run.sweep import PreparedSeries, measure_group, supports_of, warm_up_jobs
 from fimibench.store import Factor, Machine, Manifest, Method, Missing, Row, Run, machine
 from fimibench.store.folder import check_available, new_folder, open_run
 from fimibench.store.scratch import scratch_folder
@@ -39,7 +37,10 @@ def run_plan(
     progress: Progress,
     scheduler: str | None = None,
 ) -> Run | None:
-    """Measure what the folder lacks, and return all that it holds; None if nothing can be run."""
+    """Measure what the folder `out` still lacks, and return the whole run.
+
+    Return None if the plan has no series for which the data and a contestant are available.
+    """
     labels = [info.label for info in plan.contestants]
     for label in set(redo) - set(labels):
         raise InputError(f"--redo: {unknown('miner', label, labels)}")
@@ -51,26 +52,27 @@ def run_plan(
         nullcontext() if scheduler is None else _connect(scheduler, plan, progress) as cluster,
     ):
         inputs, missing = prepare_inputs(plan, scratch, data_dir, progress)
-        work = [
+        prepared = [
             (series, inputs[series.source]) for series in plan.series if series.source in inputs
         ]
-        if not work:
+        if not prepared:
             return None
-        manifest = manifest_of(plan, work, missing, method)
+        manifest = manifest_of(plan, prepared, missing, method)
         if cluster:
-            manifest = cluster.workers.as_measured(manifest)
-            with _take(out, manifest, redo, cluster.workers.machines) as run:
-                cluster.measure(_recorder(work, run, progress))
+            manifest = cluster.workers.update_manifest(manifest)
+            with _open_folder(out, manifest, redo, cluster.workers.machines) as run:
+                cluster.measure(_make_recorder(prepared, run, progress))
         else:
             runner = JobRunner(scratch, plan.limits, method)
-            with _take(out, manifest, redo) as run, closing(runner.servers):
-                _measure_here(work, run, runner, progress)
+            with _open_folder(out, manifest, redo) as run, closing(runner.servers):
+                _measure_locally(prepared, run, runner, progress)
         return run
 
 
 def prepare_inputs(
     plan: Plan, scratch: Path, data_dir: Path | None, progress: Progress
 ) -> tuple[dict[Source, Input], list[Missing]]:
+    """Prepare the input file of each source, and list a preset's datasets that are unavailable."""
     inputs: dict[Source, Input] = {}
     missing: dict[str, Missing] = {}
     for number, source in enumerate(dict.fromkeys(series.source for series in plan.series)):
@@ -88,9 +90,13 @@ def prepare_inputs(
     return inputs, list(missing.values())
 
 
-def manifest_of(plan: Plan, work: Workload, missing: list[Missing], method: Method) -> Manifest:
+def manifest_of(
+    plan: Plan, prepared: list[PreparedSeries], missing: list[Missing], method: Method
+) -> Manifest:
     config = plan.config
-    datasets = {store.dataset_key(data.info.name, data.info.params): data.info for _, data in work}
+    datasets = {
+        store.dataset_key(data.info.name, data.info.params): data.info for _, data in prepared
+    }
     factors = [
         Factor(
             dataset=data.info.name,
@@ -101,7 +107,7 @@ def manifest_of(plan: Plan, work: Workload, missing: list[Missing], method: Meth
             baseline=series.baseline,
             factor=series.factor,
         )
-        for series, data in work
+        for series, data in prepared
         if series.baseline and series.factor
     ]
     return Manifest(
@@ -124,38 +130,40 @@ def manifest_of(plan: Plan, work: Workload, missing: list[Missing], method: Meth
     )
 
 
-def _take(
+def _open_folder(
     folder: Path | None, manifest: Manifest, redo: Collection[str], others: Collection[Machine] = ()
 ) -> AbstractContextManager[Run]:
     return open_run(folder or new_folder(manifest.name), manifest, redo, others)
 
 
-def _recorder(work: Workload, run: Run, progress: Progress) -> Recorder:
+def _make_recorder(prepared: list[PreparedSeries], run: Run, progress: Progress) -> Recorder:
     if run.rows:
-        progress.say(f"Going on from the {len(run.rows):,} measurements in {run.folder}")
+        progress.say(f"Resuming from the {len(run.rows):,} measurements in {run.folder}")
     else:
         progress.say(f"Storing the run in {run.folder}")
-    return Recorder(work, run, progress)
+    return Recorder(prepared, run, progress)
 
 
-def _measure_here(work: Workload, run: Run, runner: JobRunner, progress: Progress) -> None:
-    recorder, here = _recorder(work, run, progress), machine.this_machine()
-    for unit in recorder.unfinished:
-        if unit.machine not in (None, here):
+def _measure_locally(
+    prepared: list[PreparedSeries], run: Run, runner: JobRunner, progress: Progress
+) -> None:
+    recorder, here = _make_recorder(prepared, run, progress), machine.this_machine()
+    for group in recorder.unfinished:
+        if group.machine not in (None, here):
             raise InputError(
-                f"cannot go on with {unit} here: it was begun on another machine ({unit.machine})"
+                f"cannot resume {group} here: it was begun on another machine ({group.machine})"
             )
     if recorder.unfinished:
-        progress.say("Warming up; a miner is compiled at its first use")
-    left = [part for unit in recorder.unfinished for part in unit.work]
-    runner.servers.prepare(example_jobs(left, runner.scratch))
+        progress.say("Warming up; a miner is compiled when it is first used")
+    remaining = [one for group in recorder.unfinished for one in group.prepared]
+    runner.servers.prepare(warm_up_jobs(remaining, runner.scratch))
     recorder.start()
-    for unit in recorder.unfinished:
-        for line in measure_unit(unit.work, runner, unit.lines):
+    for group in recorder.unfinished:
+        for line in measure_group(group.prepared, runner, group.lines):
             if isinstance(line, Row) and here != run.manifest.machine:
                 line.machine = here
-            recorder.add(unit, line)
-        recorder.finish(unit)
+            recorder.add(group, line)
+        recorder.finish(group)
 
 
 def _connect(address: str, plan: Plan, progress: Progress) -> "AbstractContextManager[Dispatcher]":

@@ -1,36 +1,41 @@
-"""Checks each contestant's answer in a cell, in passes of their own that are never timed."""
+"""Checks each contestant's answer in a cell, in separate passes that are never timed."""
 
 import io
 import logging
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
+
+from fimine.kinds import KINDS
 
 from fimibench.contestants.base import Contestant
 from fimibench.contestants.types.builtin import reference
 from fimibench.measure.outputs import read_output
 from fimibench.measure.runner import JobRunner, Outcome
-from fimibench.run.rows import Cell
+from fimibench.plan.inputs import Input
+from fimibench.run.jobs import make_job
 from fimibench.store import Limits, Verified
+from fimibench.store.cell import Cell
 from fimibench.store.machine import default_limits
 from fimine import Digest, InputError
-from fimine.sinks.answers import bucket_of, digest_of
+from fimine.sinks.answers import TextResult
 
-MAX_DIGESTED = 10_000_000
-LEAST_REFERENCE_LIMIT_S = 30
-PIPE_ALLOWANCE_S = 1e-6  # for each result: the reader of the pipe can hold a fast writer up
+MAX_DIGESTED = 10_000_000  # Answers with more results are compared only by their count.
+MIN_REFERENCE_LIMIT_S = 30
+PIPE_ALLOWANCE_S = 1e-6  # extra time for each result, since the pipe can slow a fast writer down
+MAX_TOKEN_CHARACTERS, MAX_SIDE_CHARACTERS = 50, 200  # in the example of a wrong answer
 
 log = logging.getLogger("fimibench")
 
 T = TypeVar("T")
-Result = tuple[frozenset[str], int | None]
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What a contestant found, how that pass ended, and how far it has been verified."""
+    """What a contestant found, how its verifying pass ended, and by what means it was verified."""
 
     contestant: Contestant
     outcome: Outcome
@@ -40,148 +45,177 @@ class Answer:
 
 
 class Verifier:
-    """Compares digests, or counts where those are all that is asked for or results are many."""
+    """Compares the answers in one cell with the reference miner's, the catalog's and each other.
 
-    def __init__(self, cell: Cell, runner: JobRunner) -> None:
+    Answers are compared by digest. Only their counts are compared if the cell's output is
+    `count`, or if there are more than `MAX_DIGESTED` results.
+    """
+
+    def __init__(self, cell: Cell, data: Input, runner: JobRunner) -> None:
         self._cell = cell
-        self._bench = runner
-        self._ours = reference(cell.data.info.kind)
-        self._our_limits = Limits(
-            time_s=max(runner.limits.time_s, LEAST_REFERENCE_LIMIT_S),
+        self._data = data
+        self._kind = KINDS[cell.kind]
+        self._runner = runner
+        self._reference = reference(cell.kind)
+        self._reference_limits = Limits(
+            time_s=max(runner.limits.time_s, MIN_REFERENCE_LIMIT_S),
             memory_mb=max(runner.limits.memory_mb, default_limits().memory_mb),
         )
-        self._known = cell.data.known_count(cell.task, cell.support)
-        self._expected = self._known
+        self._known_count = data.known_count(cell.task, cell.support)
+        self._expected_count = self._known_count
         self._by_digest = False
-        # Compile the reader now, not while a contestant waits at the pipe against its time limit.
-        digest_of(io.BytesIO(b"1 (1)\n"))
+        # Compile the reader now. Later, a contestant would wait for it, using up its time limit.
+        self._kind.digest_of(io.BytesIO(b"\n"))
 
     def verify(self, contestants: list[Contestant]) -> list[Answer]:
         """Return each contestant's answer, whose outcome is `ok` only if it may be timed."""
-        ours = self._ask_reference()
+        reference_answer = self._get_reference_answer()
         answers = [
-            replace(ours, contestant=contestant)
-            if ours and contestant.host == self._ours.host
-            else self._ask(contestant, listed=self._by_digest or not contestant.counts)
+            replace(reference_answer, contestant=contestant)
+            if reference_answer and contestant.host == self._reference.host
+            else self._get_answer(contestant, with_digest=self._by_digest or not contestant.counts)
             for contestant in contestants
         ]
-        truth = self._choose_truth(ours, answers)
-        return [self._judge(answer, truth) for answer in answers]
+        accepted = self._choose_accepted(reference_answer, answers)
+        return [self._judge(answer, accepted) for answer in answers]
 
-    def _ask_reference(self) -> Answer | None:
-        ours = None
-        if self._expected is None:
-            ours = self._ask(self._ours, listed=False)
-            self._expected = ours.count
-        few = self._expected is not None and self._expected <= MAX_DIGESTED
-        self._by_digest = few and self._cell.output != "count"
-        return self._ask(self._ours, listed=True) if self._by_digest else ours
+    def _get_reference_answer(self) -> Answer | None:
+        reference_answer = None
+        if self._expected_count is None:
+            reference_answer = self._get_answer(self._reference, with_digest=False)
+            self._expected_count = reference_answer.count
+        few_enough = self._expected_count is not None and self._expected_count <= MAX_DIGESTED
+        self._by_digest = few_enough and self._cell.output != "count"
+        return (
+            self._get_answer(self._reference, with_digest=True)
+            if self._by_digest
+            else reference_answer
+        )
 
-    def _choose_truth(self, ours: Answer | None, answers: list[Answer]) -> Answer | None:
-        """The reference's answer, unless the catalog or a larger group of others is against it."""
+    def _choose_accepted(
+        self, reference_answer: Answer | None, answers: list[Answer]
+    ) -> Answer | None:
+        """Choose the answer that counts as right, if there is one.
+
+        It is the reference miner's, unless the catalog's count or a larger group of contestants
+        that agree with each other contradicts it.
+        """
         groups: dict[object, dict[str, Answer]] = {}
-        for answer in [ours, *answers] if ours else answers:
-            if answer.outcome.status == "ok" and self._known in (None, answer.count):
+        for answer in [reference_answer, *answers] if reference_answer else answers:
+            if answer.outcome.status == "ok" and self._known_count in (None, answer.count):
                 # A miner has one vote, whatever its options and labels.
                 voter = answer.contestant.info.miner or answer.contestant.info.sha256
-                groups.setdefault(self._key(answer), {}).setdefault(voter, answer)
-        # Broken programs agree on finding nothing, so that answer outvotes no other.
+                groups.setdefault(self._fingerprint(answer), {}).setdefault(voter, answer)
+        # Broken programs agree on finding nothing, so an empty answer never outvotes another.
         credible = [
             list(group.values())
             for group in groups.values()
-            if any(a is ours or (len(group) > 1 and a.count) for a in group.values())
+            if any(a is reference_answer or (len(group) > 1 and a.count) for a in group.values())
         ]
-        truth = max(credible, key=len)[0] if credible else None
-        if ours and truth is not ours:
-            status, note = ours.outcome.status, ours.outcome.note
+        accepted = max(credible, key=len)[0] if credible else None
+        if reference_answer and accepted is not reference_answer:
+            status, note = reference_answer.outcome.status, reference_answer.outcome.note
             cause = (
-                "the catalog or others are against it" if status == "ok" else f"{status}: {note}"
+                "the catalog or other contestants contradict it"
+                if status == "ok"
+                else f"{status}: {note}"
             )
             log.warning(
-                "%s: %s is not the reference here (%s)", self._cell, self._ours.label, cause
+                "%s: %s is not the reference here (%s)", self._cell, self._reference.label, cause
             )
-        return truth
+        return accepted
 
-    def _key(self, answer: Answer) -> tuple[int | None, int | None]:
+    def _fingerprint(self, answer: Answer) -> tuple[int | None, int | None]:
         return answer.count, answer.digest.value if self._by_digest and answer.digest else None
 
-    def _judge(self, answer: Answer, truth: Answer | None) -> Answer:
-        right_count = truth.count if truth else self._known
+    def _judge(self, answer: Answer, accepted: Answer | None) -> Answer:
+        """Mark an answer as verified and, if it differs from the accepted one, as wrong."""
+        right_count = accepted.count if accepted else self._known_count
         if answer.outcome.status != "ok" or right_count is None:
             return answer
-        answer = replace(answer, verified="digest" if truth and self._by_digest else "count")
-        if answer.count == right_count and not (truth and self._key(answer) != self._key(truth)):
+        answer = replace(answer, verified="digest" if accepted and self._by_digest else "count")
+        if answer.count == right_count and not (
+            accepted and self._fingerprint(answer) != self._fingerprint(accepted)
+        ):
             return answer
-        judge = truth.contestant.label if truth and self._known is None else "the catalog"
-        note = f"{answer.count:,} results, where {judge} has {right_count:,}"
+        authority = (
+            accepted.contestant.label if accepted and self._known_count is None else "the catalog"
+        )
+        note = f"{answer.count:,} results, where {authority} has {right_count:,}"
         if answer.count == right_count:
             note = f"{right_count:,} results, but not the right ones"
-        if example := self._example(answer, truth or self._ask(self._ours, listed=False)):
+        if example := self._find_example(
+            answer, accepted or self._get_answer(self._reference, with_digest=False)
+        ):
             note += f"; {example}"
         return replace(answer, outcome=Outcome("wrong", note, answer.outcome.measures))
 
-    def _example(self, wrong: Answer, right: Answer) -> str | None:
-        """Find a bucket in which two digests differ, and list that bucket of both answers."""
+    def _find_example(self, wrong: Answer, right: Answer) -> str | None:
+        """Describe one result in which two answers differ.
+
+        A digest consists of buckets. Both contestants run again, and only the results in one
+        bucket that differs are kept, so neither answer is ever held in memory.
+        """
         if right.count is None or right.count > MAX_DIGESTED:
             return None
-        given, due = (a.digest or self._ask(a.contestant, True).digest for a in (wrong, right))
-        bucket = given.differing_bucket(due) if given and due else None
+        first, second = (
+            a.digest or self._get_answer(a.contestant, with_digest=True).digest
+            for a in (wrong, right)
+        )
+        bucket = first.differing_bucket(second) if first and second else None
         if bucket is None:
             return None
-        needs = self._list_bucket(right.contestant, bucket)
-        if needs is None:
+        expected = self._list_bucket(right.contestant, bucket)
+        if expected is None:
             return None
-        # One more than is due shows a fault, however long the wrong answer goes on.
-        has = self._list_bucket(wrong.contestant, bucket, most=len(needs) + 1)
-        if has is None:
+        # One result more than expected must include a wrong one, however long the answer is.
+        actual = self._list_bucket(wrong.contestant, bucket, limit=len(expected) + 1)
+        if actual is None:
             return None
-        extra, lacking = Counter(has) - Counter(needs), Counter(needs) - Counter(has)
-        if not (extra or lacking):
+        extra, missing = Counter(actual) - Counter(expected), Counter(expected) - Counter(actual)
+        if not (extra or missing):
             return "its answer changes from run to run"
-        result = min(extra or lacking, key=lambda result: (len(result[0]), sorted(result[0])))
+        result = min(extra or missing, key=_simplest_first)
         if not extra:
-            return f"it lacks {self._show(result)}"
-        return f"it {'repeats' if result in needs else 'should not list'} {self._show(result)}"
+            return f"it lacks {self._format_result(result)}"
+        verb = "repeats" if result in expected else "should not list"
+        return f"it {verb} {self._format_result(result)}"
 
     def _list_bucket(
-        self, contestant: Contestant, bucket: int, most: int | None = None
-    ) -> list[Result] | None:
-        _, found = self._listen(contestant, lambda t: bucket_of(t, bucket, self._supports, most))
-        return found
+        self, contestant: Contestant, bucket: int, limit: int | None = None
+    ) -> list[TextResult] | None:
+        read = partial(self._kind.bucket_of, index=bucket, limit=limit)
+        return self._run_and_read(contestant, read)[1]
 
-    def _show(self, result: Result) -> str:
-        """Write a result with the user's own names."""
-        items, support = result
-        names = self._cell.data.names or []
-        shown = " ".join(
-            str(names[int(item)]) if item.isdecimal() and int(item) < len(names) else item
-            for item in sorted((item[:50] for item in items), key=lambda item: (len(item), item))
-        )
-        return f"{{{shown:.200}}}" + ("" if support is None else f" with support {support}")
+    def _format_result(self, result: TextResult) -> str:
+        """Write a result with the user's own names, as `{a b} with support 3` or `{a b} | {x}`."""
+        *sides, support = result
+        names = self._data.names.sides if self._data.names else [[]] * len(sides)
+        text = " | ".join(map(_format_side, sides, names))
+        return text if support is None else f"{text} with support {support}"
 
-    @property
-    def _supports(self) -> bool:
-        return self._cell.support is not None
-
-    def _ask(self, contestant: Contestant, listed: bool) -> Answer:
-        if listed:
-            outcome, digest = self._listen(contestant, lambda text: digest_of(text, self._supports))
+    def _get_answer(self, contestant: Contestant, with_digest: bool) -> Answer:
+        if with_digest:
+            outcome, digest = self._run_and_read(contestant, self._kind.digest_of)
             return Answer(contestant, outcome, None if digest is None else digest.count, digest)
-        job = self._cell.job(contestant, None)
-        outcome = self._bench.measure(contestant, job, self._limits(contestant))
+        job = make_job(self._cell, self._data, contestant, None)
+        outcome = self._runner.measure(contestant, job, self._limits(contestant))
         return Answer(contestant, outcome, outcome.result.get("count"))
 
-    def _listen(
+    def _run_and_read(
         self, contestant: Contestant, read: Callable[[BinaryIO], T]
     ) -> tuple[Outcome, T | None]:
+        """Run a contestant, and pass its output to `read` through a pipe."""
         limits = self._limits(contestant)
-        allowance = min((self._expected or 0) * PIPE_ALLOWANCE_S, 2 * limits.time_s)
+        allowance = min((self._expected_count or 0) * PIPE_ALLOWANCE_S, 2 * limits.time_s)
         limits = Limits(time_s=limits.time_s + allowance, memory_mb=limits.memory_mb)
 
         def write(path: Path) -> Outcome:
-            return self._bench.measure(contestant, self._cell.job(contestant, path), limits)
+            return self._runner.measure(
+                contestant, make_job(self._cell, self._data, contestant, path), limits
+            )
 
-        outcome, found = read_output(self._bench.scratch, write, read)
+        outcome, found = read_output(self._runner.scratch, write, read)
         if outcome.status != "ok":
             return outcome, None
         if isinstance(found, InputError):
@@ -189,4 +223,19 @@ class Verifier:
         return outcome, found
 
     def _limits(self, contestant: Contestant) -> Limits:
-        return self._our_limits if contestant is self._ours else self._bench.limits
+        return self._reference_limits if contestant is self._reference else self._runner.limits
+
+
+def _simplest_first(result: TextResult) -> tuple[int, list[list[str]]]:
+    *sides, _ = result
+    return sum(map(len, sides)), [sorted(side) for side in sides]
+
+
+def _format_side(tokens: Iterable[str], names: Sequence[Any]) -> str:
+    """Replace each id by its name. The tokens are a contestant's output, and may be any text."""
+    shortened = (token[:MAX_TOKEN_CHARACTERS] for token in tokens)
+    text = " ".join(
+        str(names[int(token)]) if token.isdecimal() and int(token) < len(names) else token
+        for token in sorted(shortened, key=lambda token: (len(token), token))
+    )
+    return f"{{{text[:MAX_SIDE_CHARACTERS]}}}"

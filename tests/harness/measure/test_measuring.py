@@ -11,7 +11,8 @@ import pytest
 
 from fimibench.measure.outputs import null_device
 from fimibench.measure.runner import JobRunner
-from fimibench.run.rows import Cell
+from fimibench.run.jobs import make_job
+from fimibench.store.cell import Cell
 from lab import PYTHON, is_alive, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses sh and /proc")
@@ -28,10 +29,13 @@ def measure(lab):
     def run(*miners, method="fork", **limits):
         labelled = [miner | {"label": str(number)} for number, miner in enumerate(miners)]
         plan = lab.plan(miners=labelled, limits=limits)
-        cell = Cell(lab.inputs(plan)[0], "all", 3, 1, "discard")
+        data = lab.inputs(plan)[0]
+        cell = Cell.from_dataset(data.info, "all", 3, 1, "discard")
         runner = JobRunner(lab.folder, plan.limits, method)
         with closing(runner.servers), null_device(lab.folder) as sink:
-            return [runner.measure(c, cell.job(c, sink)) for c in plan.series[0].contestants]
+            return [
+                runner.measure(c, make_job(cell, data, c, sink)) for c in plan.series[0].contestants
+            ]
 
     return run
 
@@ -57,7 +61,7 @@ def function(lab):
 
 
 @METHODS
-def test_a_known_sleep(measure, method):
+def test_a_sleep_of_known_length_is_timed_correctly(measure, method):
     (outcome,) = measure({"command": "sleep 0.3"}, method=method)
     assert 0.3 <= outcome.measures["job_s"] < 1.5
     assert outcome.measures["process_s"] == outcome.measures["job_s"]
@@ -81,7 +85,7 @@ def test_cpu_time_is_that_of_the_whole_tree(measure, script):
 
 @pytest.fixture
 def one_core():
-    """Contestants, and all else that the test starts, inherit it."""
+    """Pin this process to one core. Everything that the test starts inherits that."""
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
     yield
@@ -89,7 +93,7 @@ def one_core():
 
 
 @pytest.mark.skipif(not Path("/proc/self/schedstat").exists(), reason="the kernel does not say")
-def test_waiting_for_a_core_is_told_from_sleeping_and_from_own_children(
+def test_queued_time_excludes_sleeping_and_waiting_for_own_children(
     measure, script, function, one_core
 ):
     called = function("time.sleep(0.1); spin()", "def spin():\n" + indent(SPIN, "  "))

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(
 
 # Without a host, Dask listens on every interface.
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-# Hangs once, in the second repeat of the task `closed`, and tells on which worker.
+# Hangs once, in the second repeat of the task `closed`, and records on which worker.
 HANGING = f"""
 [ -z "$MALLOC_TRIM_THRESHOLD_" ] || exit 1
 if [ $2 = closed ] && echo >> calls && [ $(wc -l < calls) = 3 ]; then
@@ -106,10 +106,10 @@ def test_two_workers_give_the_rows_of_a_local_run_though_one_is_killed(lab, clus
     assert b'"task":"closed","miner":"m"' in before
     cluster.kill(name)
 
-    told = harness.communicate(timeout=120)[1].decode()
-    assert harness.returncode == 3, told
-    assert "2 workers share the host" in told
-    assert "is lost" in told
+    stderr = harness.communicate(timeout=120)[1].decode()
+    assert harness.returncode == 3, stderr
+    assert "2 workers share the host" in stderr
+    assert "is lost" in stderr
     assert (lab.out / store.MEASUREMENTS).read_bytes().startswith(before)
     run = store.read_run(lab.out)
     assert answers(run.rows) == answers(lab.measure(runner, **keys))
@@ -118,10 +118,10 @@ def test_two_workers_give_the_rows_of_a_local_run_though_one_is_killed(lab, clus
     assert not cluster.scratch("b" if name == "a" else "a")
 
 
-def test_a_lost_workers_unit_waits_for_one_of_its_kind_and_version(lab, cluster):
+def test_a_lost_workers_task_waits_for_a_worker_of_the_same_type_and_version(lab, cluster):
     cores = os.sched_getaffinity(0)
     if len(cores) < 2:
-        pytest.skip("a worker with fewer cores stands for another kind of machine")
+        pytest.skip("a worker with fewer cores stands for another type of machine")
     harness = cluster.start_run(miners=[cluster.miner], tasks=["closed"], repeats=3)
     cluster.add_workers("first")
     cluster.hanging(harness)
@@ -140,21 +140,23 @@ def test_a_lost_workers_unit_waits_for_one_of_its_kind_and_version(lab, cluster)
 
 
 @pytest.mark.parametrize("victim", ["harness", "scheduler"])
-def test_a_lost_harness_or_scheduler_leaves_nothing_running_and_is_a_resume(lab, cluster, victim):
+def test_a_lost_harness_or_scheduler_leaves_nothing_running_and_can_be_resumed(
+    lab, cluster, victim
+):
     cluster.add_workers("a")
     keys = {"miners": [cluster.miner], "tasks": ["closed"], "repeats": 3}
     harness = cluster.start_run(**keys)
     _, child = cluster.hanging(harness)
     harness.kill() if victim == "harness" else cluster.kill("scheduler")
-    told = harness.communicate(timeout=60)[1].decode()
+    stderr = harness.communicate(timeout=60)[1].decode()
     wait_until(lambda: not is_alive(child), seconds=20)
     if victim == "harness":
         wait_until(lambda: not cluster.scratch("a"), seconds=20)
         assert cluster.start_run(**keys).wait(120) == 0
     else:
         assert harness.returncode == 2
-        assert "is lost; what was measured is stored" in told.splitlines()[-1]
-        assert "Traceback" not in told, told
+        assert "is lost; what was measured is stored" in stderr.splitlines()[-1]
+        assert "Traceback" not in stderr, stderr
         lab.run(**keys)
     assert [row.repeat for row in store.read_run(lab.out).rows] == [1, 2, 3]
 
@@ -194,6 +196,6 @@ def test_a_bad_address_is_refused_at_once(lab, monkeypatch, address, variables, 
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     harness = lab.start(lab.config(miners=["lcm"]), "--scheduler", address)
-    told = harness.communicate(timeout=30)[1].decode()
+    stderr = harness.communicate(timeout=30)[1].decode()
     assert harness.returncode == 2
-    assert cause in told.splitlines()[-1]
+    assert cause in stderr.splitlines()[-1]

@@ -15,7 +15,7 @@ def slow_below(lab):
     return lambda n: {"label": "slow", "command": f"sh slow.sh {{input}} {{task}} {{support}} {n}"}
 
 
-def test_contestants_take_turns_down_the_supports(lab, runner):
+def test_contestants_take_turns_from_the_highest_support_to_the_lowest(lab, runner):
     rows = lab.measure(runner, supports=[2, "50%", 3], miners=["lcm", toy("toy")], repeats=2)
     assert [(row.support, row.repeat, row.miner) for row in rows] == [
         (support, repeat, miner)

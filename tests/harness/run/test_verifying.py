@@ -28,7 +28,7 @@ def test_right_answers_pass_in_every_form(lab, runner):
 
 
 @pytest.mark.parametrize(
-    ("fault", "note"),
+    ("defect", "note"),
     [
         ("drop", "10 results, where lcm has 11; it lacks {2 7 9} with support 3"),
         ("repeat", "12 results, where lcm has 11; it repeats {2 7 9} with support 3"),
@@ -36,13 +36,13 @@ def test_right_answers_pass_in_every_form(lab, runner):
         ("cut", "its output cannot be read: line 13 is '1 2 ('"),
     ],
 )
-def test_a_wrong_answer_says_how_it_differs_and_is_not_repeated(lab, runner, fault, note):
-    (row,) = lab.measure(runner, miners=[toy("faulty", fault)], repeats=3)
+def test_a_wrong_answer_says_how_it_differs_and_is_not_repeated(lab, runner, defect, note):
+    (row,) = lab.measure(runner, miners=[toy("faulty", defect)], repeats=3)
     assert row.status == "wrong"
     assert row.note.startswith(note)
 
 
-def test_an_endless_repeat_is_named_without_being_held(lab, runner):
+def test_a_result_repeated_millions_of_times_is_named_in_the_note(lab, runner):
     lab.write("m.sh", f'{PYTHON} toy_miner.py "$1" all 3; yes "2 7 9 (3)" | head -n 11000000')
     (row,) = lab.measure(runner, miners=[{"label": "m", "command": "sh m.sh {input}"}])
     assert row.note == "11,000,011 results, where lcm has 11; it repeats {2 7 9} with support 3"
@@ -69,7 +69,7 @@ def test_two_others_outvote_the_reference(lab, runner):
     ],
     ids=["one program under two labels", "two that find nothing"],
 )
-def test_no_majority_is_made_of(lab, runner, others):
+def test_copies_of_one_program_and_empty_answers_do_not_outvote_the_reference(lab, runner, others):
     rows = lab.measure(runner, miners=["lcm", *others])
     assert [row.miner for row in rows if row.status == "ok"] == ["lcm"]
 
@@ -120,7 +120,7 @@ def test_a_command_may_rename_its_output_into_place(lab, runner, output):
     assert Path(os.devnull).is_char_device()
 
 
-def test_every_way_in_of_the_preset_gives_the_right_answer(lab, runner, monkeypatch):
+def test_every_interface_of_the_preset_gives_the_right_answer(lab, runner, monkeypatch):
     monkeypatch.setenv("PATH", os.defpath)
     lab.write("friends.txt", GRAPH)
     datasets = [{"path": "lecture.dat", "supports": 3}, {"graph": "friends.txt"}]
@@ -148,7 +148,7 @@ def test_a_callable_finds_cliques(lab, runner):
 
 
 @pytest.mark.parametrize("name", PEERS)
-def test_each_peer_is_brought_to_our_conventions(lab, runner, name):
+def test_each_peer_follows_our_conventions_in_edge_cases(lab, runner, name):
     """Items in every row, nothing frequent, a float threshold, isolated vertices."""
     peer = PEERS[name]
     if not find_spec({"pyfim": "fim"}.get(peer.package, peer.package)):

@@ -30,7 +30,7 @@ def earlier(lab, stored):
     return lab
 
 
-def test_a_run_goes_on_with_what_was_added_and_after_a_torn_line(earlier, caplog):
+def test_a_run_resumes_after_an_incomplete_line_and_measures_what_was_added(earlier, caplog):
     measurements = earlier.out / store.MEASUREMENTS
     before = measurements.read_bytes() + b'{"data'
     measurements.write_bytes(before)
@@ -44,7 +44,7 @@ def test_a_run_goes_on_with_what_was_added_and_after_a_torn_line(earlier, caplog
 
 
 @pytest.mark.parametrize(
-    ("change", "told"),
+    ("change", "message"),
     [
         (lambda lab: lab.write("lecture.dat", "1 2\n"), "data of lecture has changed"),
         (lambda lab: lab.write("toy_miner.py", "pass"), "'toy' has changed; --redo"),
@@ -60,10 +60,10 @@ def test_a_run_goes_on_with_what_was_added_and_after_a_torn_line(earlier, caplog
     ],
     ids=["data", "contestant", "machine", "newer format", "no run", "another program's"],
 )
-def test_what_does_not_belong_together_is_refused_untouched(earlier, change, told):
+def test_a_folder_that_cannot_be_resumed_is_refused_and_left_unchanged(earlier, change, message):
     change(earlier)
     before = {path: path.read_bytes() for path in earlier.out.iterdir()}
-    with pytest.raises(InputError, match=told):
+    with pytest.raises(InputError, match=message):
         earlier.run(miners=[toy("toy")], repeats=4)
     assert {path: path.read_bytes() for path in earlier.out.iterdir()} == before
 
@@ -84,7 +84,7 @@ def test_a_rebuilt_jar_on_a_class_path_is_another_contestant(lab):
     assert hash_with("old") == hash_with("old") != hash_with("new")
 
 
-def test_what_another_kind_of_worker_began_is_kept_apart(earlier):
+def test_rows_from_another_type_of_machine_are_kept_separate(earlier):
     other = store.Machine(cpu="Z80", cores=1, system="CP/M")
     row = store.read_run(earlier.out).rows[0]
     store.append(earlier.out, row.model_copy(update={"task": "closed", "machine": other}))
@@ -133,7 +133,7 @@ def test_new_folders_are_distinct_and_stay_under_results(tmp_path, monkeypatch):
     assert {folder.parent for folder in folders} == {tmp_path.resolve() / "results"}
 
 
-def test_a_folder_of_format_version_1_opens_whole(caplog):
+def test_a_folder_of_format_version_1_opens_completely(caplog):
     run = store.read_run(RUN_V1)
     assert not caplog.records
     assert {row.status for row in run.rows} == {"ok", "timeout", "skipped", "wrong", "crashed"}

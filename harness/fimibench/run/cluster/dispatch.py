@@ -1,7 +1,8 @@
-"""The harness on a cluster: submits a task for each unit, and stores what the tasks send.
+"""The harness's side of a cluster: submits a task for each group of series, and stores its rows.
 
-Dask chooses the worker, and runs a lost worker's task again on another with the same resource,
-which stands for a kind of machine. Only a unit's latest caller is heard, so no row comes twice.
+Dask chooses the worker. If a worker is lost, Dask runs its task again on another one with the same
+resource, which stands for a type of machine. Only the worker that began a task most recently may
+send rows for it, so no row is stored twice.
 """
 
 import logging
@@ -21,41 +22,45 @@ from distributed import Client, Future, KilledWorker
 from distributed.comm import CommClosedError
 
 from fimibench.plan.series import Plan
-from fimibench.run.cluster import session as station
-from fimibench.run.cluster.rpc import Call, PlainClient, RpcServer, hang_up, list_workers
-from fimibench.run.cluster.workers import LOOK_EVERY_S, Workers
-from fimibench.run.recorder import Recorder, Unit
+from fimibench.run.cluster import session
+from fimibench.run.cluster.rpc import Call, ManualClient, RpcServer, close_client, list_workers
+from fimibench.run.cluster.workers import POLL_INTERVAL_S, Workers
+from fimibench.run.recorder import Recorder, SeriesGroup
 from fimibench.store import Machine, Row, WorkRow
 from fimibench.terminal import Progress
 from fimine import InputError
 
-PIECE_BYTES = 2**23
-GO_ON = "what was measured is stored, and the same command goes on from there"
+CHUNK_BYTES = 2**23
+HOW_TO_RESUME = "what was measured is stored, and the same command resumes the run"
 
 log = logging.getLogger("fimibench")
 
 
 @dataclass
-class Task:
-    unit: Unit
+class DaskTask:
+    """A group of series that has been submitted to Dask."""
+
+    group: SeriesGroup
     machine: Machine
     future: Future
-    lines_before: int
-    caller: str | None = None
+    lines_before: int  # how many lines the group had when it was submitted
+    caller: str | None = None  # the `RpcClient` of the worker that began it most recently
 
 
 @contextmanager
 def connect(address: str, plan: Plan, progress: Progress) -> Iterator["Dispatcher"]:
+    """Connect to a scheduler and wait for its first worker."""
     if not address.strip():  # Dask would start a cluster of its own.
         raise InputError("--scheduler needs an address, such as tcp://127.0.0.1:8786")
-    for name in ("distributed", "distributed.client"):  # Each fault is told below, in one line.
+    # Dask's log is silenced because each failure is reported below, in one line.
+    for name in ("distributed", "distributed.client"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     if address.startswith("tls://"):
         _check_certificates()
-    patience = dask.config.get("distributed.comm.timeouts.connect")
-    progress.say(f"Connecting to {address}, for up to {patience}")
+    timeout = dask.config.get("distributed.comm.timeouts.connect")
+    progress.say(f"Connecting to {address}, for up to {timeout}")
     try:
-        client = PlainClient(address, set_as_default=False)
+        client = ManualClient(address, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         cause = error
         while isinstance(cause.__cause__, OSError):
@@ -70,14 +75,14 @@ def connect(address: str, plan: Plan, progress: Progress) -> Iterator["Dispatche
             yield Dispatcher(client, plan, workers)
     except Exception as error:
         if isinstance(error, CommClosedError) or client.status != "running":
-            raise InputError(f"the scheduler at {address} is lost; {GO_ON}") from None
+            raise InputError(f"the scheduler at {address} is lost; {HOW_TO_RESUME}") from None
         raise
     finally:
-        hang_up(client)
+        close_client(client)
 
 
 def _check_certificates() -> None:
-    """Dask's own errors name neither the setting nor the file."""
+    """Check the TLS settings, since Dask's own errors name neither the setting nor the file."""
     for key in ("ca-file", "client.cert", "client.key"):
         setting = f"distributed.comm.tls.{key}"
         variable = "DASK_" + setting.upper().replace("-", "_").replace(".", "__")
@@ -89,111 +94,122 @@ def _check_certificates() -> None:
 
 
 class Dispatcher:
+    """Submits the tasks, and handles their calls and their ends in one loop of events."""
+
     def __init__(self, client: Client, plan: Plan, workers: Workers) -> None:
         self.workers = workers
         self._client = client
-        self._numbers = {id(series): number for number, series in enumerate(plan.series)}
-        self._switchboard = RpcServer(client)
+        self._series_numbers = {id(series): number for number, series in enumerate(plan.series)}
+        self._rpc = RpcServer(client)
         self._events: SimpleQueue[Call | Future | Exception] = SimpleQueue()
-        self._waiting: list[Unit] = []
-        self._tasks: dict[str, Task] = {}  # By ticket.
+        self._waiting: list[SeriesGroup] = []
+        self._tasks: dict[str, DaskTask] = {}  # by the task's key
 
     def measure(self, recorder: Recorder) -> None:
         self._waiting = list(recorder.unfinished)
-        for unit in self._waiting:
-            if unit.machine and unit.machine not in self.workers.machines:
-                log.warning("%s was begun on %s, and waits for such a worker", unit, unit.machine)
-        threading.Thread(target=self._listen, daemon=True).start()
+        for group in self._waiting:
+            if group.machine and group.machine not in self.workers.machines:
+                log.warning("%s was begun on %s, and waits for such a worker", group, group.machine)
+        threading.Thread(target=self._receive_calls, daemon=True).start()
         recorder.start()
-        next_look = 0.0
+        next_poll = 0.0
         while self._waiting or self._tasks:
-            if time.monotonic() > next_look:
+            if time.monotonic() > next_poll:
                 if self.workers.refresh():
-                    self._recall_stranded()
-                next_look = time.monotonic() + LOOK_EVERY_S
+                    self._requeue_unassigned()
+                next_poll = time.monotonic() + POLL_INTERVAL_S
             self._submit()
             try:
-                event = self._events.get(timeout=LOOK_EVERY_S)
+                event = self._events.get(timeout=POLL_INTERVAL_S)
             except Empty:
                 continue
             if isinstance(event, Exception):
                 raise event
             if isinstance(event, Call):
-                self._answer(event, recorder)
+                self._handle_call(event, recorder)
             elif task := self._tasks.pop(str(event.key), None):
-                self._end(task, recorder)
+                self._handle_finished_task(task, recorder)
 
-    def _listen(self) -> None:
+    def _receive_calls(self) -> None:
         try:
             while True:
-                self._events.put(self._switchboard.next_call())
+                self._events.put(self._rpc.next_call())
         except BaseException as error:
             self._events.put(CommClosedError(error))
 
     def _submit(self) -> None:
-        """Keep as many tasks as workers, so that a unit gets its kind as late as can be."""
+        """Keep one task for each worker, so that a group is tied to a machine type only late."""
         busy = Counter(task.machine for task in self._tasks.values())
         for machine in (Counter(self.workers.machines) - busy).elements():
-            unit = next((unit for unit in self._waiting if unit.machine in (None, machine)), None)
-            if unit:
-                self._waiting.remove(unit)
-                ticket = f"fimibench-{secrets.token_hex(16)}"
+            group = next(
+                (group for group in self._waiting if group.machine in (None, machine)), None
+            )
+            if group:
+                self._waiting.remove(group)
+                task_key = f"fimibench-{secrets.token_hex(16)}"
                 # An argument that equals a key would be taken for that task's result.
                 future = self._client.submit(
-                    station.measure,
-                    ticket.encode(),
-                    key=ticket,
+                    session.run_task,
+                    task_key.encode(),
+                    key=task_key,
                     resources={self.workers.resource(machine): 1},
                 )
-                self._tasks[ticket] = Task(unit, machine, future, len(unit.lines))
+                self._tasks[task_key] = DaskTask(group, machine, future, len(group.lines))
                 future.add_done_callback(self._events.put)
 
-    def _recall_stranded(self) -> None:
-        """Dask does not offer a task that has no worker to one that gets its resource later."""
-        for ticket, task in list(self._tasks.items()):
-            if not (task.caller and self.workers.by_line(task.caller)):
-                self._tasks.pop(ticket).future.cancel()
-                self._waiting.insert(0, task.unit)
+    def _requeue_unassigned(self) -> None:
+        """Cancel the tasks that no worker is running, so that they are submitted again.
 
-    def _answer(self, call: Call, recorder: Recorder) -> None:
-        task = self._tasks.get(call.ticket)
+        Dask does not offer a waiting task to a worker that gets the task's resource only later.
+        """
+        for task_key, task in list(self._tasks.items()):
+            if not (task.caller and self.workers.has_caller(task.caller)):
+                self._tasks.pop(task_key).future.cancel()
+                self._waiting.insert(0, task.group)
+
+    def _handle_call(self, call: Call, recorder: Recorder) -> None:
+        task = self._tasks.get(call.task_key)
         if task and call.method == "begin":
             task.caller = call.caller
         if task is None or task.caller != call.caller:
-            self._switchboard.dismiss(call)
+            self._rpc.cancel(call)
             return
-        unit = task.unit
-        answer: Any = None
+        group = task.group
+        reply: Any = None
         match call.method, *call.arguments:
             case ["begin"]:
-                parts = [(self._numbers[id(series)], data) for series, data in unit.work]
-                answer = self.workers.limits, parts, unit.lines
+                parts = [
+                    (self._series_numbers[id(series)], data) for series, data in group.prepared
+                ]
+                reply = self.workers.limits, parts, group.lines
             case ["data", offset]:
-                with unit.work[0][1].path.open("rb") as file:
+                with group.prepared[0][1].path.open("rb") as file:
                     file.seek(int(offset))
-                    answer = file.read(PIECE_BYTES)
+                    reply = file.read(CHUNK_BYTES)
             case ["row", text]:
                 row = Row.model_validate_json(text)
-                recorder.add(unit, row.model_copy(update={"machine": task.machine}))
+                recorder.add(group, row.model_copy(update={"machine": task.machine}))
             case ["work", text]:
-                recorder.add(unit, WorkRow.model_validate_json(text))
+                recorder.add(group, WorkRow.model_validate_json(text))
             case ["notice", text]:
                 log.warning("%s", text)
-        self._switchboard.answer(call, answer)
+        self._rpc.reply(call, reply)
 
-    def _end(self, task: Task, recorder: Recorder) -> None:
+    def _handle_finished_task(self, task: DaskTask, recorder: Recorder) -> None:
         try:
             worker, finished = task.future.result()
             if not finished:
                 self.workers.forget(worker)
         except KilledWorker:
-            # A long unit may outlast several workers, as under a batch system's time limit.
-            if len(task.unit.lines) == task.lines_before:
-                raise InputError(f"workers keep dying on {task.unit}; {GO_ON}") from None
+            # A long group may outlast several workers, as under a batch system's time limit.
+            if len(task.group.lines) == task.lines_before:
+                raise InputError(f"workers keep dying on {task.group}; {HOW_TO_RESUME}") from None
             finished = False
         except (InputError, OSError) as error:
-            raise InputError(f"a worker failed on {task.unit} ({error}); {GO_ON}") from None
+            raise InputError(
+                f"a worker failed on {task.group} ({error}); {HOW_TO_RESUME}"
+            ) from None
         if finished:
-            recorder.finish(task.unit)
+            recorder.finish(task.group)
         else:
-            self._waiting.insert(0, task.unit)
+            self._waiting.insert(0, task.group)

@@ -1,7 +1,7 @@
-"""How a running task talks to the harness: through Dask's queues, one call at a time.
+"""Remote procedure calls from a running task to the harness, through Dask's queues.
 
-A task's own result would come only after hours, and be lost with its worker. Since each call
-waits for its answer, a row is on the harness's disk before the next measurement starts.
+A task's own result might come only after hours, and would be lost with its worker. Since each
+call waits for its reply, a row is on the harness's disk before the next measurement starts.
 """
 
 import json
@@ -15,86 +15,88 @@ from distributed.comm import CommClosedError
 
 
 class Call(NamedTuple):
-    caller: str  # The name of its line.
-    ticket: str  # The key of its task.
+    caller: str  # the name of the `RpcClient` that made the call
+    task_key: str
     method: str
     arguments: list[Any]
 
 
-class Dismissed(Exception):
-    """The harness is gone, or has given the caller's work to another."""
+class CallCancelled(Exception):
+    """The harness is gone, or has given the caller's task to another worker."""
 
 
-class PlainClient(Client):  # type: ignore[misc]
-    """One that is closed only by `hang_up`. If it never connected, Dask's own would hold up the
-    interpreter's exit for a minute."""
+class ManualClient(Client):  # type: ignore[misc]
+    """A Dask client that is closed only by `close_client`, never by the garbage collector.
+
+    Dask's own client delays the interpreter's exit by a minute if it never connected.
+    """
 
     def __del__(self) -> None:
         pass
 
 
-def connected(client: Client) -> Client:
-    """The client, unless its scheduler is lost: Dask would try each call for half a minute."""
+def require_connection(client: Client) -> Client:
+    """Return the client, or raise if the scheduler is lost. Dask would retry for half a minute."""
     if client.status != "running":
         raise CommClosedError
     return client
 
 
-def hang_up(client: Client) -> None:
+def close_client(client: Client) -> None:
     with suppress(Exception):  # It may be trying to reach a lost scheduler.
         client.close(timeout=1)
 
 
-class Line:
-    """A worker's end."""
+class RpcClient:
+    """Makes a worker's calls to the harness, one at a time."""
 
     def __init__(self, client: Client, run: str) -> None:
         self._client = client
         self.name = f"{run}-{secrets.token_hex(4)}"
         self._calls = Queue(run, client)
-        self._answers = Queue(self.name, client)
+        self._replies = Queue(self.name, client)
 
-    def call(self, ticket: str, method: str, *arguments: Any) -> Any:
-        connected(self._client)
-        self._calls.put(json.dumps([self.name, ticket, method, arguments]))
-        answer = self._answers.get()
-        if not answer:
-            raise Dismissed
-        return pickle.loads(answer)
+    def call(self, task_key: str, method: str, *arguments: Any) -> Any:
+        require_connection(self._client)
+        self._calls.put(json.dumps([self.name, task_key, method, arguments]))
+        reply = self._replies.get()
+        if not reply:
+            raise CallCancelled
+        return pickle.loads(reply)
 
-    def cut(self) -> None:
-        """End the call that is waiting, or else the next one."""
+    def cancel(self) -> None:
+        """Make the call that is waiting, or else the next one, raise `CallCancelled`."""
         with suppress(OSError):
-            connected(self._client)
-            self._answers.put(b"")
+            require_connection(self._client)
+            self._replies.put(b"")
 
 
 class RpcServer:
-    """The harness's end of all lines."""
+    """Receives the calls of all workers in the harness, and sends the replies."""
 
     def __init__(self, client: Client) -> None:
         self._client = client
         self._calls = Queue(client.id, client)
-        self._answers: dict[str, Queue] = {}
+        self._replies: dict[str, Queue] = {}
 
     def next_call(self) -> Call:
         return Call(*json.loads(self._calls.get()))
 
-    def answer(self, call: Call, value: Any) -> None:
+    def reply(self, call: Call, value: Any) -> None:
         self._put(call.caller, pickle.dumps(value))
 
-    def dismiss(self, call: Call) -> None:
+    def cancel(self, call: Call) -> None:
         self._put(call.caller, b"")
 
     def _put(self, caller: str, content: bytes) -> None:
-        connected(self._client)
-        if caller not in self._answers:
-            self._answers[caller] = Queue(caller, self._client)
-        self._answers[caller].put(content)
+        require_connection(self._client)
+        if caller not in self._replies:
+            self._replies[caller] = Queue(caller, self._client)
+        self._replies[caller].put(content)
 
 
 def list_workers(dask_scheduler: Scheduler) -> dict[str, str]:
-    """Each worker's address by its id, which is new after a restart."""
+    """Each worker's address by its id. A worker that is restarted gets a new id."""
     return {worker.server_id: worker.address for worker in dask_scheduler.workers.values()}
 
 

@@ -1,4 +1,4 @@
-"""A Dask worker's part in one run: its bench, its copies of the data, and the task that it runs."""
+"""A Dask worker's part in one run: its job runner, its copies of the data, and its task."""
 
 import asyncio
 import hashlib
@@ -25,47 +25,57 @@ from fimibench.contestants.resolver import ContestantResolver
 from fimibench.measure.runner import JobRunner, choose_method
 from fimibench.plan.inputs import Input
 from fimibench.plan.series import Plan, Series
-from fimibench.run.cluster.rpc import Dismissed, Line, PlainClient, connected, hang_up, is_connected
-from fimibench.run.sweep import example_jobs, measure_unit
+from fimibench.run.cluster.rpc import (
+    CallCancelled,
+    ManualClient,
+    RpcClient,
+    close_client,
+    is_connected,
+    require_connection,
+)
+from fimibench.run.sweep import measure_group, warm_up_jobs
 from fimibench.store import Limits, Machine, Method, Row, machine
 from fimibench.store.scratch import scratch_folder
 from fimine import InputError
+from fimine.files import replacing
 
-LOOK_EVERY_S = 1  # for whether the harness is still there
-_SIGNALLED = re.compile(r"ended by signal (1|2|9|15) |exit status (129|130|137|143)\b")
+POLL_INTERVAL_S = 1  # how often to check that the harness is still connected
+_ENDED_BY_SIGNAL = re.compile(r"ended by signal (1|2|9|15) |exit status (129|130|137|143)\b")
 
 log = logging.getLogger("fimibench")
 
 
 @dataclass(frozen=True)
-class Description:
+class WorkerInfo:
     """What a worker tells the harness about itself."""
 
-    line: str
-    host: str  # To tell whether two share one. It is never stored.
+    caller: str  # the name of its `RpcClient`
+    host: str  # only to notice that two workers share a host; it is never stored
     machine: Machine
     caches: dict[str, int]
     method: Method
     versions: dict[str, str]
-    memory_mb: float  # Its default limit.
+    memory_mb: float  # its default memory limit
 
 
 @cache
-def software() -> dict[str, str]:
+def software_versions() -> dict[str, str]:
     """What has to be the same on the harness and on each worker."""
     versions = machine.versions()
     sources = code_hash([], map(Path, [*fimibench.__path__, *fimine.__path__]))
     return versions | {"python": versions["python"].rpartition(".")[0], "the sources": sources[:12]}
 
 
-async def enrol(run: str, wanted: dict[str, str], plan: bytes, dask_worker: Worker) -> Description:
-    """Open a station for the run of the client `run`, or raise the reason not to."""
-    for name, version in software().items():
+async def open_session(
+    run: str, wanted: dict[str, str], plan: bytes, dask_worker: Worker
+) -> WorkerInfo:
+    """Open a session for the run with this client id, or raise an error that says why not."""
+    for name, version in software_versions().items():
         if wanted.get(name) != version:
             raise InputError(f"it has another version of {name}: {version}, not {wanted.get(name)}")
-    station = await asyncio.to_thread(WorkerSession, run, pickle.loads(plan), dask_worker)
-    await dask_worker.plugin_add(plugin=_ClosingWithTheWorker(station), name="fimibench")
-    return station.description
+    session = await asyncio.to_thread(WorkerSession, run, pickle.loads(plan), dask_worker)
+    await dask_worker.plugin_add(plugin=_CloseOnWorkerExit(session), name="fimibench")
+    return session.info
 
 
 async def admit(resource: str, dask_worker: Worker) -> None:
@@ -73,45 +83,49 @@ async def admit(resource: str, dask_worker: Worker) -> None:
     await dask_worker.set_resources(**{resource: 1})
 
 
-async def dismiss(run: str, dask_worker: Worker) -> None:
-    station = _stations.get(dask_worker.id)
-    if station and station.run == run:
-        await asyncio.to_thread(station.close)
+async def close_session(run: str, dask_worker: Worker) -> None:
+    session = _sessions.get(dask_worker.id)
+    if session and session.run == run:
+        await asyncio.to_thread(session.close)
 
 
-def measure(ticket: bytes) -> tuple[str, bool]:
-    """The task. It asks which unit it stands for, so a retry goes on from what is stored.
+def run_task(task_key: bytes) -> tuple[str, bool]:
+    """The Dask task. It asks the harness for its group, so a retry resumes from what is stored.
 
-    Return the worker's id, and whether its station held to the unit's end.
+    Return the worker's id, and whether its session lasted until the group was finished.
     """
     worker = get_worker().id
-    station = _stations.get(worker)
-    return worker, station is not None and station.measure(ticket.decode())
+    session = _sessions.get(worker)
+    return worker, session is not None and session.measure(task_key.decode())
 
 
 class WorkerSession:
-    """Lives until it is dismissed, or the harness or its worker ends; it leaves nothing behind."""
+    """Measures for one run on one worker.
+
+    It lasts until it is closed, or until the harness or the worker ends. It leaves no process or
+    file behind.
+    """
 
     def __init__(self, run: str, plan: Plan, worker: Worker) -> None:
         self.run = run
         self._closed = threading.Event()
         self._busy = threading.Lock()
-        self._bench: JobRunner | None = None
-        _undo_nannys_settings()
-        with _opening, ExitStack() as stack:
-            self._client = PlainClient(
+        self._runner: JobRunner | None = None
+        _undo_nanny_settings()
+        with _opening_lock, ExitStack() as stack:
+            self._client = ManualClient(
                 worker.scheduler.address, security=worker.security, set_as_default=False
             )
-            stack.callback(hang_up, self._client)
-            if other := _stations.get(worker.id):
+            stack.callback(close_client, self._client)
+            if other := _sessions.get(worker.id):
                 if other.run != run and self._client.run_on_scheduler(is_connected, other.run):
                     raise InputError("it is busy with another run")
                 other.close()
             self._scratch = stack.enter_context(scratch_folder())
-            self._series = _with_own_contestants(plan, self._scratch)
-            self._line = Line(self._client, run)
-            self.description = Description(
-                line=self._line.name,
+            self._series = _resolve_contestants_here(plan, self._scratch)
+            self._rpc = RpcClient(self._client, run)
+            self.info = WorkerInfo(
+                caller=self._rpc.name,
                 host=socket.gethostname(),
                 machine=machine.this_machine(),
                 caches=machine.cache_sizes(),
@@ -119,23 +133,23 @@ class WorkerSession:
                 versions=machine.versions(),
                 memory_mb=machine.default_limits().memory_mb,
             )
-            _stations[worker.id] = self
-            stack.callback(_stations.pop, worker.id)
+            _sessions[worker.id] = self
+            stack.callback(_sessions.pop, worker.id)
             self._stack = stack.pop_all()
-        threading.Thread(target=self._close_with_the_harness, daemon=True).start()
+        threading.Thread(target=self._close_when_harness_exits, daemon=True).start()
 
-    def measure(self, ticket: str) -> bool:
-        """Measure what a unit lacks; False if this station was told to stop."""
-        call = partial(self._line.call, ticket)
-        notices = _Forwarding(call)
+    def measure(self, task_key: str) -> bool:
+        """Measure what a group still lacks. Return False if the session was told to stop."""
+        call = partial(self._rpc.call, task_key)
+        notices = _NoticeForwarder(call)
         with self._busy:
             log.addHandler(notices)
             try:
                 if not self._closed.is_set():
                     self._measure(call)
             except BaseException as error:
-                # Closing pulls the servers away from under the work.
-                if not (self._closed.is_set() or isinstance(error, Dismissed)):
+                # Closing the session stops the servers, which makes a running job fail.
+                if not (self._closed.is_set() or isinstance(error, CallCancelled)):
                     raise
                 return False
             finally:
@@ -145,70 +159,74 @@ class WorkerSession:
     def close(self) -> None:
         self._closed.set()
         self._close_servers()
-        with suppress(Exception):  # The scheduler may be gone, and then so is the line.
-            self._line.cut()
+        with suppress(Exception):  # If the scheduler is gone, the call has failed already.
+            self._rpc.cancel()
         with self._busy:
             self._close_servers()
             self._stack.close()
 
     def _measure(self, call: Callable[..., Any]) -> None:
         limits, parts, earlier = call("begin")
-        work = [(self._series[index], self._fetch(data, call)) for index, data in parts]
-        runner = self._bench_with(limits)
-        runner.servers.prepare(example_jobs(work, self._scratch))
-        for line in measure_unit(work, runner, earlier):
+        prepared = [(self._series[index], self._fetch_input(data, call)) for index, data in parts]
+        runner = self._get_runner(limits)
+        runner.servers.prepare(warm_up_jobs(prepared, self._scratch))
+        for line in measure_group(prepared, runner, earlier):
             # Whoever stops a worker may signal its contestant a moment earlier.
-            is_signalled = isinstance(line, Row) and _SIGNALLED.search(line.note)
-            if self._closed.wait(2 * LOOK_EVERY_S if is_signalled else 0):
-                return  # This row tells of the closing, not of the contestant.
+            is_signalled = isinstance(line, Row) and _ENDED_BY_SIGNAL.search(line.note)
+            if self._closed.wait(2 * POLL_INTERVAL_S if is_signalled else 0):
+                return  # The closing caused this row, so the contestant must not be blamed.
             call("row" if isinstance(line, Row) else "work", line.model_dump_json())
 
-    def _bench_with(self, limits: Limits) -> JobRunner:
-        self._bench = self._bench or JobRunner(self._scratch, limits, self.description.method)
+    def _get_runner(self, limits: Limits) -> JobRunner:
+        self._runner = self._runner or JobRunner(self._scratch, limits, self.info.method)
         if self._closed.is_set():
-            raise Dismissed
-        return self._bench
+            raise CallCancelled
+        return self._runner
 
-    def _fetch(self, data: Input, call: Callable[..., Any]) -> Input:
+    def _fetch_input(self, data: Input, call: Callable[..., Any]) -> Input:
+        """Return the input with a path on this machine, copying the file here on first use."""
         path = self._scratch / f"{data.info.sha256[:16]}{data.path.suffix}"
         if not path.exists():
-            digest, draft = hashlib.sha256(), path.with_suffix(".draft")
-            with draft.open("wb") as file:
-                while piece := call("data", file.tell()):
-                    file.write(piece)
-                    digest.update(piece)
-            if digest.hexdigest() != data.info.sha256:
-                raise InputError(f"the data of {data.info.name} arrived damaged")
-            draft.replace(path)
+            digest = hashlib.sha256()
+            with replacing(path, sync=True) as file:
+                while chunk := call("data", file.tell()):
+                    file.write(chunk)
+                    digest.update(chunk)
+                if digest.hexdigest() != data.info.sha256:
+                    raise InputError(f"the data of {data.info.name} arrived damaged")
         return replace(data, path=path)
 
     def _close_servers(self) -> None:
-        if self._bench:
-            self._bench.servers.close()
+        if self._runner:
+            self._runner.servers.close()
 
-    def _close_with_the_harness(self) -> None:
+    def _close_when_harness_exits(self) -> None:
         try:
             with suppress(Exception):
-                while not self._closed.wait(LOOK_EVERY_S):
-                    if not connected(self._client).run_on_scheduler(is_connected, self.run):
+                while not self._closed.wait(POLL_INTERVAL_S):
+                    if not require_connection(self._client).run_on_scheduler(
+                        is_connected, self.run
+                    ):
                         break
         finally:
             self.close()
 
 
-_stations: dict[str, WorkerSession] = {}  # By the worker's id.
-_opening = threading.Lock()
+_sessions: dict[str, WorkerSession] = {}  # by the worker's id
+_opening_lock = threading.Lock()
 
 
-class _ClosingWithTheWorker(WorkerPlugin):  # type: ignore[misc]
-    def __init__(self, station: WorkerSession) -> None:
-        self._station = station
+class _CloseOnWorkerExit(WorkerPlugin):  # type: ignore[misc]
+    def __init__(self, session: WorkerSession) -> None:
+        self._session = session
 
     async def teardown(self, worker: Worker) -> None:
-        await asyncio.to_thread(self._station.close)
+        await asyncio.to_thread(self._session.close)
 
 
-class _Forwarding(logging.Handler):
+class _NoticeForwarder(logging.Handler):
+    """Sends the warnings that are logged on a worker to the harness."""
+
     def __init__(self, call: Callable[..., Any]) -> None:
         super().__init__(logging.WARNING)
         self._call = call
@@ -217,16 +235,17 @@ class _Forwarding(logging.Handler):
         self._call("notice", record.getMessage())
 
 
-def _with_own_contestants(plan: Plan, empty_folder: Path) -> list[Series]:
-    """The plan's series, with this machine's interpreter and programs, if their code is equal."""
+def _resolve_contestants_here(plan: Plan, empty_folder: Path) -> list[Series]:
+    """Return the plan's series with this machine's interpreter and programs.
+
+    Raise an error if a contestant is missing here, or if its code differs from the harness's.
+    """
     config = plan.config
     for miner in [*config.miners, *(m for entry in config.datasets for m in entry.miners or [])]:
         if not miner.origin.document.folder.is_dir():
             miner.origin.document.folder = empty_folder
-    resolver, entries = (
-        ContestantResolver(config),
-        {entry.origin: entry for entry in config.datasets},
-    )
+    resolver = ContestantResolver(config)
+    entries = {entry.origin: entry for entry in config.datasets}
     own_series = []
     for series in plan.series:
         found = resolver.contestants(entries[series.source.origin], series.source.kind, series.task)
@@ -238,7 +257,7 @@ def _with_own_contestants(plan: Plan, empty_folder: Path) -> list[Series]:
     return own_series
 
 
-def _undo_nannys_settings() -> None:
+def _undo_nanny_settings() -> None:
     """Dask tunes malloc and limits OpenMP to one thread, which contestants must not inherit."""
     for name, value in dask.config.get("distributed.nanny.pre-spawn-environ").items():
         if os.environ.get(name) == str(value):

@@ -1,4 +1,4 @@
-"""What may befall a run at night: signals, a full disk, and contestants that run wild."""
+"""Failures that an unattended run must survive: signals, a full disk, misbehaving contestants."""
 
 import os
 import resource
@@ -29,14 +29,14 @@ def script(lab, text):
     return {"label": "m", "command": "sh m.sh {input} {output}"}
 
 
-def test_random_kills_lose_double_and_leave_nothing():
+def test_random_kills_neither_lose_nor_duplicate_rows_and_leave_nothing_behind():
     benchmark = Path(__file__).parents[3] / "benchmarks" / "random_kills.py"
     done = subprocess.run([sys.executable, benchmark, "6"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "6 kills" in done.stdout
 
 
-def test_ctrl_c_in_the_second_repeat_keeps_the_first_and_the_run_goes_on(lab, call):
+def test_ctrl_c_in_the_second_repeat_keeps_the_first_and_the_run_can_be_resumed(lab, call):
     # The third call, after the verifying one and the first repeat, hangs.
     hang = "echo >> calls; [ $(wc -l < calls) != 3 ] || { sleep 60 & touch hanging; wait; }"
     config = lab.config(miners=[script(lab, f'{hang}\n{RIGHT} > "$2"')], repeats=3)
@@ -79,16 +79,20 @@ def test_a_contestant_that_hangs_on_import_does_not_outlive_a_killed_run(lab, mo
     ],
     ids=lambda value: value.replace(RIGHT, "mine"),
 )
-def test_a_wild_contestant_gets_its_status_and_the_next_is_undisturbed(lab, runner, text, status):
+def test_a_misbehaving_contestant_gets_its_status_and_the_next_is_undisturbed(
+    lab, runner, text, status
+):
     limits = {"time": 0.5 if status == "timeout" else 20, "memory": "300MB"}
-    wild, tame = lab.measure(runner, miners=[script(lab, text), toy("tame")], limits=limits)
-    assert (wild.status, tame.status, tame.verified) == (status, "ok", "digest")
-    assert wild.job_s < limits["time"] + 2
-    assert tame.peak_mb < 20
-    wild.note.encode()
+    misbehaving, normal = lab.measure(
+        runner, miners=[script(lab, text), toy("normal")], limits=limits
+    )
+    assert (misbehaving.status, normal.status, normal.verified) == (status, "ok", "digest")
+    assert misbehaving.job_s < limits["time"] + 2
+    assert normal.peak_mb < 20
+    misbehaving.note.encode()
 
 
-def test_a_daemon_that_got_away_with_the_pipe_does_not_hold_up_the_run(lab):
+def test_an_escaped_daemon_that_keeps_the_pipe_open_does_not_block_the_run(lab):
     daemon = "setsid sh -c 'echo $$ > pid; exec sleep 3600' 3> \"$2\""
     miner = script(lab, f'[ -e pid ] || ({daemon} &); {RIGHT} > "$2"')
     runner = JobRunner(lab.folder, lab.plan().limits, "spawn")
@@ -99,7 +103,7 @@ def test_a_daemon_that_got_away_with_the_pipe_does_not_hold_up_the_run(lab):
     assert row.status == "ok"
 
 
-def test_verifying_a_gigabyte_takes_neither_that_disk_nor_that_memory(lab, runner):
+def test_verifying_a_gigabyte_needs_little_disk_space_and_memory(lab, runner):
     line = " ".join(["1" * 30] * 4) + " (3)"
     miner = script(
         lab, f'yes "{line}" | head -c {len(line) + 1 << 23} > "$2"; du -sk "${{2%/*}}" > kb'
@@ -116,18 +120,18 @@ def test_verifying_a_gigabyte_takes_neither_that_disk_nor_that_memory(lab, runne
     assert int((lab.folder / "kb").read_text().split()[0]) < 100
 
 
-def test_a_row_that_does_not_fit_leaves_no_half_of_itself(tmp_path):
+def test_a_row_that_does_not_fit_on_the_disk_is_not_partly_stored(tmp_path):
     row = store.read_run(RUN_V1).rows[0]
     store.append(tmp_path, row)
-    whole = (tmp_path / store.MEASUREMENTS).read_bytes()
+    complete = (tmp_path / store.MEASUREMENTS).read_bytes()
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (len(whole) + 10, usual[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len(complete) + 10, usual[1]))
     try:
         with pytest.raises(OSError, match=r"what was stored is intact.*measurements\.jsonl"):
             store.append(tmp_path, row)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
-    assert (tmp_path / store.MEASUREMENTS).read_bytes() == whole
+    assert (tmp_path / store.MEASUREMENTS).read_bytes() == complete
 
 
 @pytest.fixture
@@ -178,7 +182,9 @@ def test_a_file_name_can_be_anything(lab, runner):
     assert not (lab.folder / "hacked").exists()
 
 
-def test_a_run_folder_holds_no_variable_and_opening_it_runs_nothing(lab, call, monkeypatch):
+def test_a_run_folder_holds_no_environment_variable_and_opening_it_runs_nothing(
+    lab, call, monkeypatch
+):
     monkeypatch.setenv("FIMIBENCH_TOKEN", "a-made-up-secret")
     lab.run(miners=[script(lab, f'touch "{lab.folder}/ran"; {RIGHT} > "$2"')])
     assert not any(b"a-made-up-secret" in path.read_bytes() for path in lab.out.iterdir())
