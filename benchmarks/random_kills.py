@@ -137,7 +137,7 @@ def kill_repeatedly(n_kills: int, seed: int) -> None:
         # The plan grows, so that the run never ends before its kill.
         write_config(len(stored()) // len(MINERS) // len(SUPPORTS) + 40)
         kills[kill_once(rng)] += 1
-    n_rows_before_last_run = len(stored())
+    n_rows = len(stored())
     repeats = max((repeat for _, _, repeat in keys(stored())), default=1)
     write_config(repeats)
     assert os.waitpid(start(), 0)[1] == 0, Path("log").read_text()
@@ -146,9 +146,7 @@ def kill_repeatedly(n_kills: int, seed: int) -> None:
     assert not list(Path("tmp").iterdir())
     for (name, phase), count in sorted(kills.items()):
         print(f"{count:4} × {name} while {phase}")
-    print(
-        f"{n_kills} kills after {n_rows_before_last_run} rows; in the end all {len(expected)} are there, each once"
-    )
+    print(f"{n_kills} kills after {n_rows} rows; in the end all {len(expected)} are stored once")
 
 
 if __name__ == "__main__":

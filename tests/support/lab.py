@@ -1,4 +1,4 @@
-"""Shared by the harness's tests: a folder with a small dataset, and helpers to run configs in it."""
+"""Shared by the harness's tests: a folder with a small dataset, and helpers to run configs."""
 
 import os
 import shutil
@@ -112,7 +112,7 @@ class Lab:
         return stderr
 
     def kill_when(self, harness, name, number):
-        """Send a signal once the file exists, wait for all descendants to end, and return the log."""
+        """Send a signal once the file exists, wait until all processes end, and return the log."""
         self.wait_for(harness, name)
         descendants = psutil.Process(harness.pid).children(recursive=True)
         harness.send_signal(number)

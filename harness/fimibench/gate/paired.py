@@ -111,8 +111,8 @@ def measure_revisions(check: Check, scratch: Path, out: Path, progress: Progress
             for run, own in zip(runs, prepared_by_revision, strict=True)
         )
         _fail_if_always_crashing([*bases.values(), *heads.values()])
-        pairs = _pair_up(bases, heads, head_run, runner)
-        progress.say(f"Measuring {plural(len(pairs), 'cell')} in pairs")
+        matched = _match_sides(bases, heads, head_run, runner)
+        progress.say(f"Measuring {plural(len(matched), 'cell')} in pairs")
         order = partial(
             turns,
             rule=Rule(check.threshold, len(bases)),
@@ -120,7 +120,7 @@ def measure_revisions(check: Check, scratch: Path, out: Path, progress: Progress
             first=check.config.repeats,
             budget=check.budget,
         )
-        _time_pairs(pairs, order, runner)
+        _time_pairs(matched, order, runner)
     return runs
 
 
@@ -194,17 +194,17 @@ def _fail_if_always_crashing(sides: list[Side]) -> None:
             )
 
 
-def _pair_up(
+def _match_sides(
     bases: dict[object, Side], heads: dict[object, Side], head_run: Run, runner: JobRunner
 ) -> list[tuple[Side, Side]]:
-    """Pair the sides that run in both revisions. Any other is timed once, so that it is listed."""
+    """Match the sides that run in both revisions. Any other is timed once, to be listed."""
     lost = {absent.name: absent.reason for absent in head_run.manifest.missing}
-    pairs = []
+    matched = []
     for name in bases | heads:
         present = [side[name] for side in (bases, heads) if name in side]
         running = [side for side in present if side.record.status == "ok"]
         if len(running) == 2:
-            pairs.append((bases[name], heads[name]))
+            matched.append((bases[name], heads[name]))
             continue
         for side in running:
             side.time_repeat(1, runner)
@@ -213,25 +213,25 @@ def _pair_up(
             contestant = gone.answer.contestant
             outcome = Outcome("crashed", lost.get(contestant.label, "the head no longer has it"))
             gone.store_line(make_row(gone.cell, gone.data, contestant, 1, outcome))
-    return pairs
+    return matched
 
 
 def _time_pairs(
-    pairs: list[tuple[Side, Side]],
+    matched: list[tuple[Side, Side]],
     order: Callable[[list[Trial]], Iterator[int]],
     runner: JobRunner,
 ) -> None:
-    trials = [Trial(base.record, head.record) for base, head in pairs]
+    trials = [Trial(base.record, head.record) for base, head in matched]
     # For each server of the head, the cells that it has measured since it was started.
     served: dict[Host, set[int]] = defaultdict(set)
     for index in order(trials):
         # The chance layout of a server's memory changes times by up to 5%, and all its forks
         # inherit it. So no two pairs of a cell may be measured by the same servers.
-        cells = served[pairs[index][1].answer.contestant.host]
+        cells = served[matched[index][1].answer.contestant.host]
         if index in cells:
-            runner.servers.restart(side.warm_up(runner.scratch) for side in pairs[index])
+            runner.servers.restart(side.warm_up(runner.scratch) for side in matched[index])
             cells.clear()
         cells.add(index)
         # The order is random, so that with equal code no pattern in the noise can favour one side.
-        for side in random.sample(pairs[index], 2):
+        for side in random.sample(matched[index], 2):
             side.time_repeat(trials[index].pairs, runner)

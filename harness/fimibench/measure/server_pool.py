@@ -8,13 +8,12 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from fimine.kinds import KINDS
-
 from fimibench.contestants import adapters
 from fimibench.contestants.base import Contestant, Host, Job
 from fimibench.measure.server_process import Reply, ServerProcess
 from fimibench.store import Limits, Method
 from fimibench.store.machine import default_limits, usable_cores
+from fimine.kinds import KINDS
 
 COMPILE_LIMIT_S = 900
 MIN_WARM_UP_LIMIT_S = 10

@@ -12,8 +12,6 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from fimine.kinds import KINDS
-
 from fimibench.contestants.base import Contestant, Job
 from fimibench.contestants.types.builtin import reference
 from fimibench.measure.outputs import null_device, scratch_file
@@ -24,6 +22,7 @@ from fimibench.run.jobs import key_fields, make_job, make_row, warm_up_job
 from fimibench.run.verify import Answer, Verifier
 from fimibench.store import Limits, Row, WorkRow
 from fimibench.store.cell import Cell
+from fimine.kinds import KINDS
 
 # Counting work runs on one thread and slows the search, so it gets a longer time limit.
 COUNTERS_TIME_FACTOR = 5

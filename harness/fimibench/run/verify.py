@@ -9,8 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
-from fimine.kinds import KINDS
-
 from fimibench.contestants.base import Contestant
 from fimibench.contestants.types.builtin import reference
 from fimibench.measure.outputs import read_output
@@ -21,6 +19,7 @@ from fimibench.store import Limits, Verified
 from fimibench.store.cell import Cell
 from fimibench.store.machine import default_limits
 from fimine import Digest, InputError
+from fimine.kinds import KINDS
 from fimine.sinks.answers import TextResult
 
 MAX_DIGESTED = 10_000_000  # Answers with more results are compared only by their count.
@@ -86,11 +85,9 @@ class Verifier:
             self._expected_count = reference_answer.count
         few_enough = self._expected_count is not None and self._expected_count <= MAX_DIGESTED
         self._by_digest = few_enough and self._cell.output != "count"
-        return (
-            self._get_answer(self._reference, with_digest=True)
-            if self._by_digest
-            else reference_answer
-        )
+        if self._by_digest:
+            return self._get_answer(self._reference, with_digest=True)
+        return reference_answer
 
     def _choose_accepted(
         self, reference_answer: Answer | None, answers: list[Answer]
@@ -134,19 +131,17 @@ class Verifier:
         if answer.outcome.status != "ok" or right_count is None:
             return answer
         answer = replace(answer, verified="digest" if accepted and self._by_digest else "count")
-        if answer.count == right_count and not (
-            accepted and self._fingerprint(answer) != self._fingerprint(accepted)
-        ):
+        differs = accepted and self._fingerprint(answer) != self._fingerprint(accepted)
+        if answer.count == right_count and not differs:
             return answer
-        authority = (
-            accepted.contestant.label if accepted and self._known_count is None else "the catalog"
-        )
+        authority = "the catalog"
+        if accepted and self._known_count is None:
+            authority = accepted.contestant.label
         note = f"{answer.count:,} results, where {authority} has {right_count:,}"
         if answer.count == right_count:
             note = f"{right_count:,} results, but not the right ones"
-        if example := self._find_example(
-            answer, accepted or self._get_answer(self._reference, with_digest=False)
-        ):
+        right = accepted or self._get_answer(self._reference, with_digest=False)
+        if example := self._find_example(answer, right):
             note += f"; {example}"
         return replace(answer, outcome=Outcome("wrong", note, answer.outcome.measures))
 
@@ -211,9 +206,8 @@ class Verifier:
         limits = Limits(time_s=limits.time_s + allowance, memory_mb=limits.memory_mb)
 
         def write(path: Path) -> Outcome:
-            return self._runner.measure(
-                contestant, make_job(self._cell, self._data, contestant, path), limits
-            )
+            job = make_job(self._cell, self._data, contestant, path)
+            return self._runner.measure(contestant, job, limits)
 
         outcome, found = read_output(self._runner.scratch, write, read)
         if outcome.status != "ok":

@@ -23,7 +23,9 @@ from fimibench.store.format import (
     WorkRow,
 )
 from fimine import InputError
+from fimine.errors import unknown
 from fimine.files import replacing
+from fimine.kinds import KINDS
 
 log = logging.getLogger("fimibench")
 
@@ -42,20 +44,25 @@ def read_run(folder: Path | str) -> Run:
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """Read a folder's manifest, or raise an error that says why this version cannot use it."""
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"{folder} is not a run folder: it has no {MANIFEST}")
     try:
         fields = json.loads(path.read_bytes())
         version = fields["format_version"]
-        if version <= FORMAT_VERSION:
-            return Manifest.model_validate(fields)
+        manifest = Manifest.model_validate(fields) if version <= FORMAT_VERSION else None
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise InputError(f"{path} is not the manifest of a run: {_describe_error(error)}") from None
-    raise InputError(
-        f"{folder} has format version {version}, and this fimibench reads up to "
-        f"{FORMAT_VERSION}; upgrade fimibench to open it"
-    )
+    if manifest is None:
+        raise InputError(
+            f"{folder} has format version {version}, and this fimibench reads up to "
+            f"{FORMAT_VERSION}; upgrade fimibench to open it"
+        )
+    for dataset in manifest.datasets:
+        if dataset.kind not in KINDS:
+            raise InputError(f"{folder}: {unknown('kind of pattern', dataset.kind, KINDS)}")
+    return manifest
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:

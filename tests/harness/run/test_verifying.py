@@ -147,6 +147,26 @@ def test_a_callable_finds_cliques(lab, runner):
     ]
 
 
+@pytest.mark.parametrize(
+    ("lines", "status", "note"),
+    [
+        (["{ann} {bob} | {chess}", "{bob} | {golf} {chess}"], "ok", ""),
+        (["{ann} {bob} | {chess}"], "wrong", "it lacks {bob} | {chess golf}"),
+        (["{ann} | {chess} {golf}", "{ann} {bob} | {chess}"], "wrong", "but not the right ones"),
+    ],
+    ids=["right", "one is missing", "one has a wrong side"],
+)
+def test_bicliques_are_verified_by_digest(lab, runner, lines, status, note):
+    lab.write("members.txt", "ann chess\nbob chess\nbob golf\n")
+    ids = {"ann": 0, "bob": 1, "chess": 0, "golf": 1}
+    lab.write("answer.txt", "\n".join(lines).format(**ids) + "\n")
+    miners = ["lcm", {"label": "m", "command": "cat answer.txt", "kind": "bicliques"}]
+    ours, theirs = lab.measure(runner, datasets=[{"bipartite": "members.txt"}], miners=miners)
+    assert (ours.task, ours.support, ours.count) == ("maximal", None, 2)
+    assert verdicts([ours, theirs]) == {"lcm": ("ok", "digest"), "m": (status, "digest")}
+    assert note in theirs.note
+
+
 @pytest.mark.parametrize("name", PEERS)
 def test_each_peer_follows_our_conventions_in_edge_cases(lab, runner, name):
     """Items in every row, nothing frequent, a float threshold, isolated vertices."""

@@ -126,6 +126,12 @@ def test_a_link_in_place_of_the_manifest_is_not_written_through(earlier):
     assert store.read_manifest(earlier.out).config["repeats"] == 4
 
 
+def test_an_unknown_kind_of_pattern_is_refused(earlier):
+    edit_manifest(earlier.out, datasets=[{"name": "lecture", "kind": "trees", "sha256": ""}])
+    with pytest.raises(InputError, match="kind of pattern 'trees'"):
+        store.read_run(earlier.out)
+
+
 def test_new_folders_are_distinct_and_stay_under_results(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     folders = {new_folder("../a b").resolve() for _ in range(3)}
