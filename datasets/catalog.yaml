@@ -2,6 +2,7 @@
 # The addresses come from public references and have not been tried.
 
 BMS-WebView-1:
+  kind: itemsets
   file: BMS-WebView-1.dat
   url: https://www.philippe-fournier-viger.com/spmf/publicdatasets/BMS1_itemset_mining.txt
   shape: {rows: 59602, items: 497, mean_length: 2.51}
@@ -11,6 +12,7 @@ BMS-WebView-1:
   category: {closed: few, support: small}
 
 BMS-WebView-2:
+  kind: itemsets
   file: BMS-WebView-2.dat
   url: https://www.philippe-fournier-viger.com/spmf/publicdatasets/BMS2_itemset_mining.txt
   shape: {rows: 77512, items: 3340, mean_length: 4.62}
@@ -20,6 +22,7 @@ BMS-WebView-2:
   category: {closed: few, support: small}
 
 BMS-POS:
+  kind: itemsets
   file: BMS-POS.dat
   url: http://www.kdd.org/cupfiles/KDDCup2000.zip
   member: assoc/BMS-POS.dat.gz
@@ -30,6 +33,7 @@ BMS-POS:
   category: {closed: most, support: small}
 
 retail:
+  kind: itemsets
   file: retail.dat
   url: https://fimi.uantwerpen.be/data/retail.dat
   sha256: d967431ba522e32f0fbb243f2ee113ecd4cb374cb0234c1b0858dae1d499a055
@@ -41,6 +45,7 @@ retail:
   category: {closed: few, support: small}
 
 kosarak:
+  kind: itemsets
   file: kosarak.dat
   url: https://fimi.uantwerpen.be/data/kosarak.dat
   sha256: b7855ba155567d52390aa2a9eb09bb91ca27b5c737d358010501038f42d13dcf
@@ -50,6 +55,7 @@ kosarak:
   category: {closed: most, support: small}
 
 chess:
+  kind: itemsets
   file: chess.dat
   url: https://fimi.uantwerpen.be/data/chess.dat
   sha256: a12ea887df58a396709430af5bf0a9a32d1f6eba8e7c13dd41f28b98572c5db2
@@ -60,6 +66,7 @@ chess:
   category: {closed: few, support: large}
 
 connect:
+  kind: itemsets
   file: connect.dat
   url: https://fimi.uantwerpen.be/data/connect.dat
   sha256: 4af29e7a6e3dc9da6698ddd6440d619a76450623ee2166c011e317c58291fd8a
@@ -69,6 +76,7 @@ connect:
   category: {closed: few, support: large}
 
 mushroom:
+  kind: itemsets
   file: mushroom.dat
   url: https://fimi.uantwerpen.be/data/mushroom.dat
   sha256: 6cf94bc482712c3936f0b40c921381ab2b776c3d9941880fecac4d83ca5cbeb5
@@ -79,6 +87,7 @@ mushroom:
   category: {closed: few, support: small}
 
 pumsb:
+  kind: itemsets
   file: pumsb.dat
   url: https://fimi.uantwerpen.be/data/pumsb.dat
   sha256: 46cbcb3b491d7948aaadc5a6a858c13d14fe3bc031a03cd1b5685a19843ec180
@@ -88,6 +97,7 @@ pumsb:
   category: {closed: few, support: large}
 
 pumsb_star:
+  kind: itemsets
   file: pumsb_star.dat
   url: https://fimi.uantwerpen.be/data/pumsb_star.dat
   sha256: 95871a1109496a716742dfc81be91d3f9a3af3f9c4ffb4ac8ca43fbae7faf3c0
@@ -97,6 +107,7 @@ pumsb_star:
   category: {closed: few, support: large}
 
 T10I4D100K:
+  kind: itemsets
   file: T10I4D100K.dat
   url: https://fimi.uantwerpen.be/data/T10I4D100K.dat
   sha256: 464d7b87aa7fdc0dc432ddad0493515569b2968b0f229ce39399c454a8c62e0c
@@ -106,6 +117,7 @@ T10I4D100K:
   family: synthetic
 
 T40I10D100K:
+  kind: itemsets
   file: T40I10D100K.dat
   url: https://fimi.uantwerpen.be/data/T40I10D100K.dat
   shape: {rows: 100000, items: 942, mean_length: 39.61}
@@ -113,6 +125,7 @@ T40I10D100K:
   family: synthetic
 
 T10I5N1KP5KC0.25D200K:
+  kind: itemsets
   file: T10I5N1KP5KC0.25D200K.dat
   generated: true
   shape: {rows: 200000}
@@ -121,6 +134,7 @@ T10I5N1KP5KC0.25D200K:
   category: {closed: most, support: small}
 
 T30I15N1KP5KC0.25D200K:
+  kind: itemsets
   file: T30I15N1KP5KC0.25D200K.dat
   generated: true
   shape: {rows: 200000}
@@ -129,6 +143,7 @@ T30I15N1KP5KC0.25D200K:
   category: {closed: most, support: small}
 
 accidents:
+  kind: itemsets
   file: accidents.dat
   url: https://fimi.uantwerpen.be/data/accidents.dat
   sha256: 8c2275550966e3cb4b6066f2bb168489a9566c500af559fa3925f1b11d97f0cd
@@ -139,6 +154,7 @@ accidents:
   category: {closed: most, support: large}
 
 webdocs:
+  kind: itemsets
   file: webdocs.dat
   url: https://fimi.uantwerpen.be/data/webdocs.dat.gz
   shape: {rows: 1692082, items: 5267656, mean_length: 177}
@@ -146,6 +162,7 @@ webdocs:
   family: dense real-world
 
 MANN_a9:
+  kind: cliques
   file: MANN_a9.clq
   sha256: 066fdc6b2ab5d4c24cffa76155a7d4f70877f0fec507ff9f062d7a0c6df2d7c3
   shape: {vertices: 45, edges: 918}
@@ -153,6 +170,7 @@ MANN_a9:
   family: DIMACS challenge
 
 brock200_2:
+  kind: cliques
   file: brock200_2.clq
   url: https://iridia.ulb.ac.be/~fmascia/files/DIMACS/brock200_2.clq
   sha256: 75658ed5e1c683344ef78a8b65f4bb354704bf2ddd5163df60e4b37f6b1e6adb
@@ -161,6 +179,7 @@ brock200_2:
   family: DIMACS challenge
 
 c-fat200-5:
+  kind: cliques
   file: c-fat200-5.clq
   sha256: 23b68a7fbed1a736e6302d03b28eb7931e43c93b3a91ba7713ff4d13ac911a0d
   shape: {vertices: 200, edges: 8473}
@@ -168,6 +187,7 @@ c-fat200-5:
   family: DIMACS challenge
 
 c-fat500-10:
+  kind: cliques
   file: c-fat500-10.clq
   sha256: 8fb5495e4183e67d88a1b6e5ec0a929d8ea72e9caef85ab7cf66b1806b594697
   shape: {vertices: 500, edges: 46627}
@@ -175,6 +195,7 @@ c-fat500-10:
   family: DIMACS challenge
 
 hamming6-2:
+  kind: cliques
   file: hamming6-2.clq
   sha256: 0ad4095c004dfd979653719aded4397a7c2f836f332191759686c9e6df7eba34
   shape: {vertices: 64, edges: 1824}
@@ -182,6 +203,7 @@ hamming6-2:
   family: DIMACS challenge
 
 hamming6-4:
+  kind: cliques
   file: hamming6-4.clq
   sha256: 71d482eb129717a6f565d52b0039f5a4399bd1ab7a322fdf25305ca36eaca1f8
   shape: {vertices: 64, edges: 704}
@@ -189,6 +211,7 @@ hamming6-4:
   family: DIMACS challenge
 
 johnson16-2-4:
+  kind: cliques
   file: johnson16-2-4.clq
   sha256: 219741676a39ea31b321da79ad26ceb358b523ceb91c616127e8e1ab7e0b4cf6
   shape: {vertices: 120, edges: 5460}
@@ -196,6 +219,7 @@ johnson16-2-4:
   family: DIMACS challenge
 
 johnson8-4-4:
+  kind: cliques
   file: johnson8-4-4.clq
   sha256: eac9243edead698f31bdc80760499da335f42b4c38a7dd8f245fe3c5c5a660ab
   shape: {vertices: 70, edges: 1855}
@@ -203,6 +227,7 @@ johnson8-4-4:
   family: DIMACS challenge
 
 keller4:
+  kind: cliques
   file: keller4.clq
   url: https://iridia.ulb.ac.be/~fmascia/files/DIMACS/keller4.clq
   sha256: 9b8e4e71b3057b625ab00e748128f916ce8301bb05acc4163a9152a863feecda
@@ -211,6 +236,7 @@ keller4:
   family: DIMACS challenge
 
 p_hat300-1:
+  kind: cliques
   file: p_hat300-1.clq
   url: https://iridia.ulb.ac.be/~fmascia/files/DIMACS/p_hat300-1.clq
   sha256: 0bc25665fac1dd825fa0c0f3288c76770396b11eb761a62f4d07dd51db7af93a
@@ -219,6 +245,7 @@ p_hat300-1:
   family: DIMACS challenge
 
 p_hat300-2:
+  kind: cliques
   file: p_hat300-2.clq
   sha256: c1a5f5e8670017819ff23925073a9b700376c7b691724fe09a9a65725e561f6e
   shape: {vertices: 300, edges: 21928}
@@ -226,6 +253,7 @@ p_hat300-2:
   family: DIMACS challenge
 
 ca-AstroPh:
+  kind: cliques
   file: ca-AstroPh.txt
   url: https://snap.stanford.edu/data/ca-AstroPh.txt.gz
   sha256: bd3e40ba69bfccc0b3d8a0b14f877ae6d034b841b7b782955963df0b402d5db7
@@ -234,6 +262,7 @@ ca-AstroPh:
   family: networks
 
 ca-GrQc:
+  kind: cliques
   file: ca-GrQc.txt
   url: https://snap.stanford.edu/data/ca-GrQc.txt.gz
   sha256: f8ce6e931e068b878044b783da99ef603f566c87bcbce7991cd53720879f1660
@@ -243,6 +272,7 @@ ca-GrQc:
   family: networks
 
 email-Enron:
+  kind: cliques
   file: email-Enron.txt
   url: https://snap.stanford.edu/data/email-Enron.txt.gz
   sha256: ea392d7a4cc24e0d43c16b078939e92aeb2950b6bbb14605dd31856a27273a82
@@ -251,6 +281,7 @@ email-Enron:
   family: networks
 
 soc-Epinions1:
+  kind: cliques
   file: soc-Epinions1.txt
   url: https://snap.stanford.edu/data/soc-Epinions1.txt.gz
   sha256: 3e42b000e66cada74053ac7f8b24de291f9837264421dc2f3730b45cc58d17b1
@@ -259,6 +290,7 @@ soc-Epinions1:
   family: networks
 
 wiki-Vote:
+  kind: cliques
   file: wiki-Vote.txt
   url: https://snap.stanford.edu/data/wiki-Vote.txt.gz
   sha256: d2afbedf262126f820c6b3dd9f39a6d68e6f5ea839c0508297032ca77578b28a
@@ -268,6 +300,7 @@ wiki-Vote:
   family: networks
 
 karate:
+  kind: cliques
   file: karate.graph
   url: https://sites.cc.gatech.edu/dimacs10/archive/data/clustering/karate.graph.bz2
   sha256: f06b7c71274732ee160032d5876fbb6f08f5c5fd7ec06aa716eb107d63b707e9
@@ -276,6 +309,7 @@ karate:
   family: networks
 
 lesmis:
+  kind: cliques
   file: lesmis.graph
   sha256: 3c70c34502a05699da9b26bca0b6ed5dbd50c4ad314dac0af159d7f4a34d2f9d
   shape: {vertices: 77, edges: 254}
@@ -283,6 +317,7 @@ lesmis:
   family: networks
 
 hep-th:
+  kind: cliques
   file: hep-th.graph
   sha256: b9f8601cd65c70472c3da10d13b88abf55d1da4b617ca9fd5c8290a9cdee9c2c
   shape: {vertices: 8361, edges: 15751}
@@ -290,6 +325,7 @@ hep-th:
   family: networks
 
 chesapeake:
+  kind: cliques
   file: chesapeake.mtx
   url: https://suitesparse-collection-website.herokuapp.com/MM/DIMACS10/chesapeake.tar.gz
   member: chesapeake/chesapeake.mtx
@@ -299,6 +335,7 @@ chesapeake:
   family: networks
 
 polblogs:
+  kind: cliques
   file: polblogs.mtx
   url: https://sparse.tamu.edu/MM/Newman/polblogs.tar.gz
   member: polblogs/polblogs.mtx

@@ -1,8 +1,8 @@
 # Tables 1, 3 and 4 of T. Uno, T. Asai, H. Arimura and Y. Uchida, "Practical Techniques for Speeding
-# Up Enumeration Algorithms for Frequent Itemset Mining Problems", as printed, slips included.
-# Table 2 is each dataset's `category` in catalog.yaml.
+# Up Enumeration Algorithms for Frequent Itemset Mining Problems", as printed, errors included.
+# Table 2 is stored as each dataset's `category` in catalog.yaml.
 
-# The counts are those at the two ends of the supports, where the paper has them.
+# The counts are those at the highest and at the lowest support, where the paper gives them.
 table1:
   BMS-WebView-1: {items: 497, rows: 59602, mean_length: 2.51, supports: [0.1%, 0.01%],
     counts: {all: [3900, null], closed: [3900, 1241000], maximal: [2100, 129400]}}
@@ -15,20 +15,20 @@ table1:
     counts: {all: [15000, 335000], closed: [14000, 229000], maximal: [7900, 114000]}}
   T30I15N1KP5KC0.25D200K: {items: 1000, rows: 200000, mean_length: 30.0, supports: [2%, 0.5%]}
   pumsb: {items: 7117, rows: 49046, mean_length: 74.0, supports: [95%, 55%],
-    slip: "Items: the range of ids; 2,113 occur."}
+    slip: "The number of items is the range of their ids; 2,113 items occur."}
   pumsb_star: {items: 7117, rows: 49046, mean_length: 50.0, supports: [50%, 5%],
-    slip: "Items: the range of ids; 2,088 occur."}
+    slip: "The number of items is the range of their ids; 2,088 items occur."}
   mushroom: {items: 120, rows: 8124, mean_length: 23.0, supports: [20%, 0.1%],
-    slip: "Items: the range of ids."}
+    slip: "The number of items is the range of their ids."}
   connect: {items: 130, rows: 67577, mean_length: 43.0, supports: [95%, 10%],
-    slip: "Items: the range of ids. Rows: a misprint."}
+    slip: "The number of items is the range of their ids, and that of rows is a misprint."}
   chess: {items: 76, rows: 3196, mean_length: 37.0, supports: [90%, 20%],
-    slip: "Items: the range of ids."}
+    slip: "The number of items is the range of their ids."}
   kosarak: {items: 130, rows: 67577, mean_length: 43.0, supports: [1%, 0.1%],
-    slip: "The shape repeats connect's."}
+    slip: "The paper repeats the size of connect here."}
   retail: {items: 16470, rows: 88162, mean_length: 10.3, supports: [0.1%, 0.01%]}
   accidents: {items: 469, rows: 340183, mean_length: 33.8, supports: [90%, 30%],
-    slip: "Items: the range of ids."}
+    slip: "The number of items is the range of their ids."}
 
 # The winner in each category of Table 2, at the low and at the high end of its supports.
 table3:

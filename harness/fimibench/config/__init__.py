@@ -1,1 +1,5 @@
-"""Configs: YAML text (`document`), its keys (`schema`), and presets and `extends` (`loading`)."""
+"""Reads and checks configs.
+
+`document` parses the YAML text, `schema` defines the keys, and `loading` finds presets and
+applies `extends`.
+"""

@@ -1,4 +1,4 @@
-"""A YAML file, loaded safely, that can say on which line a key stands."""
+"""Loads a YAML file safely, and remembers the line of each key for error messages."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,10 +14,10 @@ MAX_DEPTH = 20
 
 
 class Loader(yaml.SafeLoader):
-    """Safe YAML without the notations that change a number silently: `010` is not eight."""
+    """A safe loader that reads integers only as decimals, so that `010` is ten and not eight."""
 
     def fetch_flow_collection_start(self, TokenClass: Any) -> None:
-        """Stop early in a run of brackets, on which the scanner takes quadratic time."""
+        """Refuse deeply nested brackets early, because the scanner takes quadratic time on them."""
         if self.flow_level > MAX_DEPTH:
             raise RecursionError
         super().fetch_flow_collection_start(TokenClass)
@@ -31,7 +31,10 @@ Loader.add_constructor("tag:yaml.org,2002:int", Loader.construct_decimal)
 
 
 class Document:
-    """The `content` of a YAML file, and errors that point into it."""
+    """The `content` of a YAML file.
+
+    `title` names the file in error messages, and `preset` says whether it comes with fimibench.
+    """
 
     def __init__(self, path: Path, title: str, preset: bool) -> None:
         self.title = title
@@ -62,7 +65,7 @@ class Document:
             raise InputError(f"{title}: not valid YAML: {error}") from None
 
     def error(self, keys: Sequence[str | int], message: str) -> InputError:
-        """An error about the value that `keys` lead to, or the nearest one that is there."""
+        """Return an error with the line of the value that `keys` lead to, or of its parent."""
         node: Any = self._root
         line = node.start_mark.line
         for key in keys:
@@ -78,7 +81,7 @@ class Document:
         return InputError(": ".join(filter(None, [where, path, message])))
 
     def _check_nodes(self, root: yaml.Node) -> None:
-        """Refuse repeated keys, and aliases that expand without measure."""
+        """Refuse repeated keys, and aliases that expand beyond the limits."""
         stack, values = [(root, 0)], 0
         while stack:
             node, depth = stack.pop()
@@ -105,6 +108,6 @@ class Document:
             if key.value in lines:
                 raise InputError(
                     f"{self.title}, line {line}: the key '{key.value}' is already given on "
-                    f"line {lines[key.value]}; join the two"
+                    f"line {lines[key.value]}; merge the two"
                 )
             lines[key.value] = line

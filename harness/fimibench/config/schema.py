@@ -5,32 +5,37 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
 
 from fimibench.config.document import Document
 from fimibench.config.values import (
     InterfaceName,
     KindName,
     Megabytes,
+    OneOrMore,
     OutputName,
     Positive,
     ProcessorName,
     RowsText,
     Seconds,
-    Several,
     SupportText,
     Task,
     Text,
 )
-from fimibench.store import Kind, Output
+from fimibench.store import Output
 from fimine import InputError
 from fimine.errors import unknown
+from fimine.kinds import KINDS
 from fimine.readers.tables.options import ReadOptions
+from fimine.search.kind import Kind
+
+# The key that names a file, such as `path` or `graph`, says which kind of pattern is searched for.
+KIND_BY_FILE_KEY = {kind.data.config_key: kind for kind in KINDS.values()}
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a section was written. Its paths are relative to that file."""
+    """The file and the keys under which a section was written. Paths are relative to that file."""
 
     document: Document
     keys: tuple[str | int, ...]
@@ -40,7 +45,7 @@ class Origin:
 
     @contextmanager
     def blamed(self, *keys: str) -> Iterator[None]:
-        """Put the file, line and key before any bad input that is met inside."""
+        """Put the file, line and key in front of any `InputError` that the block raises."""
         try:
             yield
         except InputError as error:
@@ -48,7 +53,7 @@ class Origin:
 
 
 class Section(BaseModel):
-    """A mapping in a config."""
+    """A mapping in a config, which knows its `origin` so that errors can name its line."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, extra="allow")
 
@@ -58,19 +63,20 @@ class Section(BaseModel):
     def origin(self) -> Origin:
         return self._origin
 
-    def place(self, origin: Origin) -> None:
-        """Tell this section and those within it where they stand, and check their keys."""
+    def set_origin(self, origin: Origin) -> None:
+        """Record where this section and those within it were written, and check their keys."""
         self._origin = origin
         self.check()
         for key in type(self).model_fields:
             value = getattr(self, key)
             if isinstance(value, Section):
-                value.place(Origin(origin.document, (*origin.keys, key)))
+                value.set_origin(Origin(origin.document, (*origin.keys, key)))
             elif isinstance(value, list) and all(isinstance(part, Section) for part in value):
                 for index, part in enumerate(value):
-                    part.place(Origin(origin.document, (*origin.keys, key, index)))
+                    part.set_origin(Origin(origin.document, (*origin.keys, key, index)))
 
     def check(self) -> None:
+        """Refuse unknown keys. Subclasses also refuse keys that do not go together."""
         for key in self.model_extra or {}:
             raise self.origin.error(unknown("key", key, list(type(self).model_fields)), key)
 
@@ -78,7 +84,7 @@ class Section(BaseModel):
         return [key for key in keys if getattr(self, key) is not None]
 
 
-class MinerEntry(Section):
+class MinerSection(Section):
     """A contestant: a built-in miner or peer by name, a command, or a Python callable."""
 
     miner: Text | None = None
@@ -89,8 +95,8 @@ class MinerEntry(Section):
     interface: Annotated[str, InterfaceName] | None = None
     processor: Annotated[str, ProcessorName] | None = None
     python: Text | None = None
-    tasks: Several[Task] | None = None
-    kind: Annotated[Kind, KindName] | None = None
+    tasks: OneOrMore[Task] | None = None
+    kind: Annotated[str, KindName] | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -98,7 +104,8 @@ class MinerEntry(Section):
         return {"miner": value} if isinstance(value, str) else value
 
     @property
-    def title(self) -> str:
+    def effective_label(self) -> str:
+        """The `label`, or else one that is made of the miner's name and its settings."""
         options = [f"{key}={str(value).lower()}" for key, value in self.options.items()]
         words = [self.miner or self.callable, *options, self.interface, self.processor]
         return self.label or " ".join(filter(None, words))
@@ -112,25 +119,32 @@ class MinerEntry(Section):
         if self.options and not self.miner:
             raise self.origin.error("only a built-in miner takes options", "options")
         if self.interface and not self.miner:
-            raise self.origin.error("only a built-in miner has interfaces", "interface")
+            raise self.origin.error(
+                "only a built-in miner or a peer takes an 'interface'", "interface"
+            )
         if self.processor and not self.miner:
-            raise self.origin.error("only a built-in miner is compiled here", "processor")
+            raise self.origin.error("only a built-in miner takes a 'processor'", "processor")
         if self.python and not self.callable:
             raise self.origin.error("only a callable takes an interpreter", "python")
 
 
-class DatasetEntry(Section):
-    """A dataset with its sweeps. Further keys are for its generator, or say how to read `path`."""
+_FILE_FIELDS: dict[str, Any] = dict.fromkeys(KIND_BY_FILE_KEY, (Text | None, None))
+_FileKeys: Any = create_model("_FileKeys", **_FILE_FIELDS)
+
+
+class DatasetSection(Section, _FileKeys):  # type: ignore[misc]
+    """A dataset with its sweeps. It also has a field for each key in `KIND_BY_FILE_KEY`.
+
+    Any further keys are the parameters of its generator, or the options for reading its file.
+    """
 
     name: Text | None = None
-    path: Text | None = None
-    graph: Text | None = None
     generate: Text | None = None
-    supports: Several[SupportText] | None = None
-    rows: Several[RowsText] | None = None
-    tasks: Several[Task] | None = None
-    miners: Several[MinerEntry] | None = None
-    threads: Several[Positive] | None = None
+    supports: OneOrMore[SupportText] | None = None
+    rows: OneOrMore[RowsText] | None = None
+    tasks: OneOrMore[Task] | None = None
+    miners: OneOrMore[MinerSection] | None = None
+    threads: OneOrMore[Positive] | None = None
     output: Annotated[Output, OutputName] | None = None
     baseline: Text | None = None
     factor: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
@@ -140,43 +154,51 @@ class DatasetEntry(Section):
     def _from_name(cls, value: Any) -> Any:
         return {"name": value} if isinstance(value, str) else value
 
+    @property
+    def file_key(self) -> str | None:
+        """The key that names this dataset's file, if it has one."""
+        return next(iter(self._given(*KIND_BY_FILE_KEY)), None)
+
     def check(self) -> None:
-        if self.path:
-            self._check_reading(self.model_extra or {})
+        if self.file_key:
+            self._check_read_options(KIND_BY_FILE_KEY[self.file_key], self.model_extra or {})
         elif not self.generate:
             super().check()
-        sources = self._given("path", "graph", "generate")
+        sources = self._given(*KIND_BY_FILE_KEY, "generate")
         if len(sources) > 1 or not (sources or self.name):
-            raise self.origin.error("give one of 'name', 'path', 'graph' and 'generate'")
+            keys = ", ".join(map(repr, ["name", *KIND_BY_FILE_KEY]))
+            raise self.origin.error(f"give one of {keys} and 'generate'")
         if self.supports and "auto" in self.supports and len(self.supports) > 1:
             raise self.origin.error("'auto' cannot be mixed with other supports", "supports")
         if self.baseline and not self.factor:
-            raise self.origin.error("an entry's baseline needs a 'factor'", "baseline")
+            raise self.origin.error("a dataset's own 'baseline' needs a 'factor'", "baseline")
 
-    def _check_reading(self, options: dict[str, Any]) -> None:
+    def _check_read_options(self, kind: Kind, options: dict[str, Any]) -> None:
         for key in options:
-            if key not in ReadOptions._fields:
-                valid = [*type(self).model_fields, *ReadOptions._fields]
+            if key not in kind.data.read_options:
+                valid = [*type(self).model_fields, *kind.data.read_options]
                 raise self.origin.error(unknown("key", key, valid), key)
         with self.origin.blamed():
             ReadOptions.parse(**options)
 
 
 class LimitsSection(Section):
+    """The limits on each measurement."""
+
     time: Seconds | None = None
     memory: Megabytes | None = None
 
 
 class Config(Section):
-    """A whole config."""
+    """The top level of a config. docs/config.md describes each key."""
 
     name: Text | None = None
     extends: Text | None = None
     build: Text | None = None
-    datasets: Several[DatasetEntry] = []
-    tasks: Several[Task] | None = None
-    miners: Several[MinerEntry] = []
-    threads: Several[Positive] = [1]
+    datasets: OneOrMore[DatasetSection] = []
+    tasks: OneOrMore[Task] | None = None
+    miners: OneOrMore[MinerSection] = []
+    threads: OneOrMore[Positive] = [1]
     output: Annotated[Output, OutputName] = "discard"
     repeats: Positive = 3
     limits: LimitsSection = LimitsSection.model_construct()
@@ -186,15 +208,15 @@ class Config(Section):
 
     @classmethod
     def parse(cls, document: Document) -> Self:
-        with explained(Origin(document, ())):
+        with rewording_errors(Origin(document, ())):
             config = cls.model_validate(document.content)
-        config.place(Origin(document, ()))
+        config.set_origin(Origin(document, ()))
         return config
 
 
 @contextmanager
-def explained(origin: Origin, keys: list[str] | None = None) -> Iterator[None]:
-    """Reword pydantic's first complaint as one line. `keys` are the valid ones of the section."""
+def rewording_errors(origin: Origin, keys: list[str] | None = None) -> Iterator[None]:
+    """Turn pydantic's first error into a one-line `InputError`. `keys` lists the valid keys."""
     try:
         yield
     except ValidationError as error:

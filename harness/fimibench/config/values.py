@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
 from fimine.data.support import Support
 from fimine.errors import unknown
-
-TASKS = ("all", "closed", "maximal")
+from fimine.kinds import KINDS
+from fimine.search.kind import TASKS
 
 T = TypeVar("T")
 
@@ -25,6 +25,8 @@ def _one_of(what: str, valid: Collection[str]) -> BeforeValidator:
 
 
 def _quantity(units: dict[str, float], example: str) -> Callable[[Any], float]:
+    """Return a parser for a positive number with a unit. `units` gives the factor of each."""
+
     def parse(value: Any) -> float:
         match = re.fullmatch(r"(\d+\.?\d*|\.\d+) *([a-z]*)", str(value).strip().lower())
         if not match or match[2] not in units or not float(match[1]):
@@ -34,7 +36,7 @@ def _quantity(units: dict[str, float], example: str) -> Callable[[Any], float]:
     return parse
 
 
-def _support(value: Any) -> Any:
+def _check_support(value: Any) -> Any:
     if not isinstance(value, int | float | str):
         raise ValueError(f"{value!r} is not a support, such as 50, 0.3 or 30%")
     if value != "auto":
@@ -42,7 +44,7 @@ def _support(value: Any) -> Any:
     return value
 
 
-def _rows(value: Any) -> Any:
+def _check_rows(value: Any) -> Any:
     percent = isinstance(value, str) and re.fullmatch(r"(\d+\.?\d*|\.\d+) *%", value)
     if (percent and Decimal(percent[1])) or (type(value) is int and value > 0):
         return value
@@ -53,26 +55,26 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-_TIME = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
-_SIZE = {
+_SECONDS_PER_UNIT = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
+_MEGABYTES_PER_UNIT = {
     prefix + suffix: 1024.0**power
     for power, prefix in enumerate("kmgt", -1)
     for suffix in ("", "b", "ib")
 }
 
-Seconds = Annotated[float, BeforeValidator(_quantity(_TIME, "500ms, 60s, 5min or 1h"))]
+Seconds = Annotated[float, BeforeValidator(_quantity(_SECONDS_PER_UNIT, "500ms, 60s, 5min or 1h"))]
 Megabytes = Annotated[
     float,
-    BeforeValidator(_quantity(_SIZE, "500MB or 4GB")),
+    BeforeValidator(_quantity(_MEGABYTES_PER_UNIT, "500MB or 4GB")),
     PlainSerializer(lambda mb: f"{mb:.10g}MB"),
 ]
 Positive = Annotated[int, Field(gt=0)]
 Text = Annotated[str, Field(min_length=1)]
 Task = Annotated[str, _one_of("task", TASKS)]
-SupportText = Annotated[Any, AfterValidator(_support)]
-RowsText = Annotated[Any, AfterValidator(_rows)]
-Several = Annotated[list[T], Field(min_length=1), BeforeValidator(as_list)]
+SupportText = Annotated[Any, AfterValidator(_check_support)]
+RowsText = Annotated[Any, AfterValidator(_check_rows)]
+OneOrMore = Annotated[list[T], Field(min_length=1), BeforeValidator(as_list)]
 OutputName = _one_of("output", ("discard", "file", "count"))
 ProcessorName = _one_of("processor", ("avx2", "sse4"))
 InterfaceName = _one_of("interface", ("count", "count_by_length", "digest", "iterate", "to_frame"))
-KindName = _one_of("kind", ("itemsets", "cliques"))
+KindName = _one_of("kind", KINDS)

@@ -1,4 +1,4 @@
-"""A contestant as the harness sees it: how to start it, never its code."""
+"""Describes how to start and call a contestant. The harness never imports its code."""
 
 import hashlib
 import sys
@@ -7,15 +7,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
-from fimibench.store import ContestantInfo, Kind
+from fimibench.store import ContestantInfo
 
 InputFormat = Literal["plain", "adjacency"]
-Variables = tuple[tuple[str, str], ...]  # of the environment, beyond the harness's own
+Variables = tuple[tuple[str, str], ...]  # environment variables to add, as names and values
 
 
 @dataclass(frozen=True)
 class Job:
-    """One call of a contestant. With no `output` it only counts; with `work`, counts its work."""
+    """One call of a contestant.
+
+    Without an `output` file, the results are only counted. With `work`, a built-in miner returns
+    its work counters instead. `rows` is the number of transactions in the input, if it has any.
+    `settings` are those of the contestant, and hold what its adapter needs to know of the kind.
+    """
 
     input: str
     output: str | None
@@ -29,28 +34,28 @@ class Job:
 
 @dataclass(frozen=True)
 class Host:
-    """A server process. Contestants with equal hosts share one."""
+    """Says how to start a server process. Contestants for which this is equal share a server."""
 
-    adapter: str | None  # A module of `adapters`; none for the launcher of commands.
-    identity: str = ""
+    adapter: str | None  # A module in `adapters`, or None for the server that runs commands.
+    identity: str = ""  # Keeps apart the contestants that must not share a server.
     python: str = sys.executable
-    folder: Path | None = None
-    module: str | None = None
+    folder: Path | None = None  # The server's working directory.
+    module: str | None = None  # The user's module, which the server imports.
     variables: Variables = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Contestant:
-    """One contestant on one kind of data. A command has an `argv`, any other has `settings`."""
+    """A contestant for one kind of pattern. A command has an `argv`; the others have `settings`."""
 
     info: ContestantInfo
-    kind: Kind
+    kind: str  # A name in `fimine.kinds.KINDS`.
     tasks: tuple[str, ...]
     host: Host
     settings: dict[str, Any] = field(default_factory=dict)
     argv: tuple[str, ...] = ()
     input_format: InputFormat = "plain"
-    warms_up: bool = True
+    warms_up: bool = True  # Whether it is called on a tiny input before it is measured.
     counts: bool = True  # Whether it can give the number of results without writing them.
 
     @property
@@ -59,10 +64,11 @@ class Contestant:
 
     @property
     def interface(self) -> str | None:
-        """The way of taking its results that is timed in place of writing them."""
+        """The way of consuming its results, such as "iterate", that is timed instead of writing."""
         return self.settings.get("interface")
 
-    def through(self, interface: str) -> "Contestant":
+    def with_interface(self, interface: str) -> "Contestant":
+        """Return this contestant, set up to deliver its results through another interface."""
         info = self.info.model_copy(update={"sha256": code_hash([self.info.sha256, interface], [])})
         host = replace(self.host, identity=f"{self.host.identity} {interface}")
         return replace(
@@ -71,7 +77,7 @@ class Contestant:
 
 
 def code_hash(texts: Iterable[object], paths: Iterable[Path]) -> str:
-    """Hash some words, and the content of files and of the code in folders."""
+    """Hash the texts, the files among `paths`, and the Python modules in the folders among them."""
     digest = hashlib.sha256(repr(list(texts)).encode())
     for path in paths:
         code = (file for file in path.rglob("*") if file.suffix in {".py", ".so", ".pyd"})

@@ -1,4 +1,4 @@
-"""Where contestants are looked for when they are to be those of one git revision."""
+"""A git revision in which `fimibench check` looks for the contestants."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,13 +7,13 @@ from fimibench.contestants.base import Variables
 from fimine import InputError
 
 
-class Absent(InputError):
-    """A revision has no contestant of its own by this description."""
+class NotInRevision(InputError):
+    """A contestant is missing from a revision, or would not run that revision's code."""
 
 
 @dataclass(frozen=True)
 class Checkout:
-    """A revision that has been laid out and built, in place of the user's `working_tree`."""
+    """A revision that has been checked out and built, to be used instead of the `working_tree`."""
 
     working_tree: Path
     home: Path  # Holds the revision's `tree`, and its Python environment if it has one.
@@ -25,16 +25,20 @@ class Checkout:
         return self.home / "tree"
 
     def place(self, path: Path) -> Path | None:
-        """Where a path of the working tree is in this revision; None for any other path."""
+        """Map a path in the working tree to this revision. Return None for any other path."""
         path = path.resolve()
         inside = path.is_relative_to(self.working_tree) and not self.owns(path)
         return self.tree / path.relative_to(self.working_tree) if inside else None
 
-    def folder(self, of_config: Path) -> Path:
-        """Where a config's commands run: at the top, if the config is not in the repository."""
-        folder = self.place(of_config) or self.tree
+    def folder(self, config_folder: Path) -> Path:
+        """Return the folder in which a config's commands run, given the folder of the config.
+
+        For a config outside the repository, this is the top of the revision.
+        """
+        folder = self.place(config_folder) or self.tree
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
     def owns(self, path: Path) -> bool:
+        """Whether the path is in this revision's tree or in its Python environment."""
         return path.resolve().is_relative_to(self.home)

@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from fimibench.contestants.base import Variables
-from fimibench.contestants.checkout import Absent, Checkout
+from fimibench.contestants.checkout import Checkout, NotInRevision
 from fimine import InputError
 
-LOCATE = """
+FIND_PACKAGE_SCRIPT = """
 import importlib.util, json, os, sys
 sys.path.insert(0, os.getcwd())
 spec = importlib.util.find_spec(sys.argv[1])
@@ -18,31 +18,41 @@ print(json.dumps(list(spec.submodule_search_locations or [spec.origin]) if spec 
 """
 
 
-def locate(module: str, interpreter: Path, folder: Path, checkout: Checkout | None) -> list[Path]:
-    """The files or folders of a module's top-level package; at a site, that revision's own."""
+def locate_package(
+    module: str, interpreter: Path, folder: Path, checkout: Checkout | None
+) -> list[Path]:
+    """Return the files or folders of a module's top-level package.
+
+    With a `checkout`, the package must be part of that revision.
+    """
     package = module.partition(".")[0]
-    places = find_package(package, interpreter, folder, checkout.variables if checkout else ())
+    paths = find_package(package, interpreter, folder, checkout.variables if checkout else ())
     if checkout is None:
-        if not places:
+        if not paths:
             raise InputError(f"there is no module {package!r} in {folder} or for {interpreter}")
-    elif not places:
-        raise Absent(f"there is no module {package!r}; it may need 'build: pip install .'")
-    elif not any(map(checkout.owns, places)):
-        raise Absent(f"{package!r} would be loaded from {places[0]}, and not from the revision")
-    return places
+    elif not paths:
+        raise NotInRevision(
+            f"there is no module {package!r}; the config may need 'build: pip install .'"
+        )
+    elif not any(map(checkout.owns, paths)):
+        raise NotInRevision(
+            f"{package!r} would be loaded from {paths[0]}, and not from the revision"
+        )
+    return paths
 
 
 @cache
 def find_package(package: str, interpreter: Path, folder: Path, variables: Variables) -> list[Path]:
+    """Return the paths from which the interpreter would import a package, if there are any."""
     answer = subprocess.run(
-        [interpreter, "-c", LOCATE, package],
+        [interpreter, "-c", FIND_PACKAGE_SCRIPT, package],
         cwd=folder,
         env=os.environ | dict(variables),
         stdin=subprocess.DEVNULL,
         capture_output=True,
     )
     try:
-        places = json.loads(answer.stdout.splitlines()[-1])
+        paths = json.loads(answer.stdout.splitlines()[-1])
     except (IndexError, ValueError):
         raise InputError(f"{interpreter} does not work as a Python interpreter") from None
-    return [Path(place) for place in places if place]
+    return [Path(path) for path in paths if path]

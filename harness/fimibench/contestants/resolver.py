@@ -1,127 +1,137 @@
-"""From the miners that a config names to the contestants for each dataset."""
+"""Turns the miners that a config names into the contestants for each dataset and task."""
 
 from typing import Literal
 
-from fimibench.config.schema import Config, DatasetEntry, MinerEntry
+from fimibench.config.schema import Config, DatasetSection, MinerSection
 from fimibench.contestants.base import Contestant
-from fimibench.contestants.checkout import Absent, Checkout
-from fimibench.contestants.types.builtin import DEFAULT_MINER, builtin, compiled_for
-from fimibench.contestants.types.callables import function
-from fimibench.contestants.types.commands import SUPPORT_PLACEHOLDERS, command, placeholders
-from fimibench.contestants.types.peers import PEERS, NotInstalled, peer
-from fimibench.store import ContestantInfo, Kind, Missing
+from fimibench.contestants.checkout import Checkout, NotInRevision
+from fimibench.contestants.types.builtin import builtin_contestant, compiled_for
+from fimibench.contestants.types.callables import callable_contestant
+from fimibench.contestants.types.commands import command_contestant, uses_support
+from fimibench.contestants.types.peers import PEERS, NotInstalled, peer_contestant
+from fimibench.store import ContestantInfo, Missing
 from fimine import InputError
 from fimine.errors import unknown
+from fimine.kinds import KINDS
 from fimine.miners import list_miners
-
-KINDS: tuple[Kind, ...] = ("itemsets", "cliques")
+from fimine.search.kind import TASKS
 
 
 class ContestantResolver:
-    """Keeps one meaning for each label, and notes whom a preset or a revision lacks."""
+    """Creates the contestants of a config, and checks that each label stands for only one.
+
+    `infos` collects the contestants by label. `missing` collects those that are left out: the peers
+    of a preset that are not installed, and the contestants that a revision does not have.
+    """
 
     def __init__(self, config: Config, checkout: Checkout | None = None) -> None:
-        self._site = checkout
-        self._defaults = {kind: MinerEntry.model_validate(DEFAULT_MINER[kind]) for kind in KINDS}
-        for default in self._defaults.values():
-            default.place(config.origin)
         self.infos: dict[str, ContestantInfo] = {}
         self.missing: dict[str, Missing] = {}
-        self._defined = _by_label(config.miners)
-        self._made: dict[tuple[int, Kind, str], Contestant | None] = {}
+        self._checkout = checkout
+        self._top_level = _by_label(config.miners)
+        self._defaults = {
+            name: MinerSection.model_validate(kind.reference_miner) for name, kind in KINDS.items()
+        }
+        for default in self._defaults.values():
+            default.set_origin(config.origin)
+        self._cache: dict[tuple[int, str, str], Contestant | None] = {}
         for miner in config.miners:
-            _kinds(miner)
+            _tasks_by_kind(miner)  # Refuse an unknown miner even if no dataset uses it.
 
-    def contestants(self, entry: DatasetEntry, kind: Kind, task: str) -> list[Contestant]:
-        """Those of the entry's or else the config's miners that can do the task."""
-        named = _by_label(entry.miners).values() if entry.miners else self._defined.values()
-        miners = [self._look_up(miner) for miner in named]
-        fitting = [miner for miner in miners if kind in _kinds(miner)]
-        if not fitting and entry.miners:
-            raise entry.origin.error(f"none of these miners finds {kind}", "miners")
-        fitting = fitting or [self._defaults[kind]]
-        wanted = [miner for miner in fitting if task in (miner.tasks or [task])]
-        made = [self._contestant(miner, kind, task) for miner in wanted]
-        return [contestant for contestant in made if contestant and task in contestant.tasks]
+    def contestants(self, dataset: DatasetSection, kind: str, task: str) -> list[Contestant]:
+        """Return those of the dataset's miners, or else of the config's, that can do the task."""
+        named = _by_label(dataset.miners) if dataset.miners else self._top_level
+        miners = [self._look_up_label(miner) for miner in named.values()]
+        suitable = [miner for miner in miners if kind in _tasks_by_kind(miner)]
+        if not suitable and dataset.miners:
+            raise dataset.origin.error(f"none of these miners finds {kind}", "miners")
+        suitable = suitable or [self._defaults[kind]]
+        wanted = [miner for miner in suitable if task in (miner.tasks or [task])]
+        created = [self._get(miner, kind, task) for miner in wanted]
+        return [contestant for contestant in created if contestant and task in contestant.tasks]
 
-    def _look_up(self, miner: MinerEntry) -> MinerEntry:
-        """A bare name may be the label of one of the config's miners."""
-        bare = miner.model_fields_set == {"miner"}
-        return self._defined.get(miner.title, miner) if bare else miner
+    def _look_up_label(self, miner: MinerSection) -> MinerSection:
+        """A miner that is given only by a name may refer to a label in the top-level list."""
+        is_only_a_name = miner.model_fields_set == {"miner"}
+        return self._top_level.get(miner.effective_label, miner) if is_only_a_name else miner
 
-    def _contestant(self, miner: MinerEntry, kind: Kind, task: str) -> Contestant | None:
+    def _get(self, miner: MinerSection, kind: str, task: str) -> Contestant | None:
         key = (id(miner), kind, task)
-        if key not in self._made:
+        if key not in self._cache:
             with miner.origin.blamed():
-                self._made[key] = self._enrol(miner, kind, task)
-        return self._made[key]
+                self._cache[key] = self._register(miner, kind, task)
+        return self._cache[key]
 
-    def _enrol(self, miner: MinerEntry, kind: Kind, task: str) -> Contestant | None:
+    def _register(self, miner: MinerSection, kind: str, task: str) -> Contestant | None:
+        """Create a contestant and add it to `infos`, or else add it to `missing`."""
+        label = miner.effective_label
         try:
-            contestant = _make(miner, kind, task, self._site)
-        except Absent as error:
+            contestant = _create(miner, kind, task, self._checkout)
+        except NotInRevision as error:
             what: Literal["peer", "contestant"] = "peer" if miner.miner else "contestant"
-            self.missing[miner.title] = Missing(what=what, name=miner.title, reason=str(error))
+            self.missing[label] = Missing(what=what, name=label, reason=str(error))
             return None
         except NotInstalled as error:
             if not miner.origin.document.preset:
                 raise
-            self.missing[miner.title] = Missing(what="peer", name=miner.title, reason=str(error))
+            self.missing[label] = Missing(what="peer", name=label, reason=str(error))
             return None
-        for listed in set(miner.tasks or []) - set(contestant.tasks):
-            if len(_kinds(miner)) == 1:
-                raise InputError(f"{miner.title}: {unknown('task', listed, contestant.tasks)}")
-        if self.infos.setdefault(contestant.label, contestant.info) != contestant.info:
-            raise InputError(f"the label {contestant.label!r} stands for two different miners")
+        for listed in miner.tasks or []:
+            if not any(listed in tasks for tasks in _tasks_by_kind(miner).values()):
+                raise InputError(f"{label}: {unknown('task', listed, contestant.tasks)}")
+        if self.infos.setdefault(label, contestant.info) != contestant.info:
+            raise InputError(f"the label {label!r} stands for two different miners")
         return contestant
 
 
-def _by_label(miners: list[MinerEntry]) -> dict[str, MinerEntry]:
-    labelled: dict[str, MinerEntry] = {}
+def _by_label(miners: list[MinerSection]) -> dict[str, MinerSection]:
+    labelled: dict[str, MinerSection] = {}
     for miner in miners:
-        if labelled.setdefault(miner.title, miner) is not miner:
-            raise miner.origin.error(f"{miner.title!r} is listed twice; give one its own 'label'")
+        label = miner.effective_label
+        if labelled.setdefault(label, miner) is not miner:
+            raise miner.origin.error(f"{label!r} is listed twice; give one its own 'label'")
     return labelled
 
 
-def _kinds(miner: MinerEntry) -> list[Kind]:
-    """The kinds of data that a miner takes."""
-    kinds = list(KINDS)
+def _tasks_by_kind(miner: MinerSection) -> dict[str, tuple[str, ...]]:
+    """Return the kinds of pattern that a miner finds, each with the tasks that it can do."""
     if miner.miner in PEERS:
-        kinds = [PEERS[miner.miner].kind]
+        tasks = {PEERS[miner.miner].kind: PEERS[miner.miner].tasks}
     elif miner.miner:
-        named = [(kind, found) for kind in KINDS for found in list_miners(kind)]
-        same = [(kind, found) for kind, found in named if found.name == miner.miner]
-        if not same:
-            names = dict.fromkeys([*(found.name for _, found in named), *PEERS])
+        available = [(kind, found) for kind in KINDS for found in list_miners(kind)]
+        matches = {kind: found for kind, found in available if found.name == miner.miner}
+        if not matches:
+            names = dict.fromkeys([*(found.name for _, found in available), *PEERS])
             raise miner.origin.error(unknown("miner", miner.miner, names))
-        # A name may stand for a miner of each kind; options that only one has choose it.
-        fitting = [kind for kind, found in same if miner.options.keys() <= found.options.keys()]
-        kinds = fitting or [kind for kind, _ in same]
-    elif placeholders(miner.command or "") & set(SUPPORT_PLACEHOLDERS):
-        kinds = ["itemsets"]
-    if miner.kind and miner.kind not in kinds:
-        raise miner.origin.error(f"{miner.title} can only find {kinds[0]}", "kind")
-    return [miner.kind] if miner.kind else kinds
+        # Miners of several kinds may share a name. Those that have the given options are meant.
+        with_options = [k for k, found in matches.items() if set(miner.options) <= {*found.options}]
+        tasks = {kind: matches[kind].tasks for kind in with_options or matches}
+    else:
+        needs_support = uses_support(miner.command or "")
+        tasks = {name: TASKS for name in KINDS if KINDS[name].has_support or not needs_support}
+    if miner.kind and miner.kind not in tasks:
+        message = f"{miner.effective_label} can only find {' and '.join(tasks)}"
+        raise miner.origin.error(message, "kind")
+    return {miner.kind: tasks[miner.kind]} if miner.kind else tasks
 
 
-def _make(miner: MinerEntry, kind: Kind, task: str, checkout: Checkout | None) -> Contestant:
-    folder = miner.origin.document.folder
+def _create(miner: MinerSection, kind: str, task: str, checkout: Checkout | None) -> Contestant:
+    label, folder = miner.effective_label, miner.origin.document.folder
     if miner.command:
-        return command(kind, miner.title, miner.command, folder, task, checkout)
+        return command_contestant(kind, label, miner.command, folder, task, checkout)
     if miner.callable:
-        return function(kind, miner.title, miner.callable, miner.python, folder, checkout)
+        return callable_contestant(kind, label, miner.callable, miner.python, folder, checkout)
     assert miner.miner
     if miner.miner not in PEERS:
-        contestant = builtin(kind, miner.miner, miner.title, miner.options, checkout)
+        contestant = builtin_contestant(kind, miner.miner, label, miner.options, checkout)
         if miner.processor:
             contestant = compiled_for(miner.processor, contestant)
     elif checkout:
-        raise Absent("a peer is no part of a revision")
+        raise NotInRevision("a peer is not part of any revision")
     elif miner.options or miner.processor:
         raise InputError(f"the peer {miner.miner} takes no options")
     elif miner.interface not in (None, *PEERS[miner.miner].interfaces):
         raise InputError(f"the peer {miner.miner} has no interface {miner.interface!r}")
     else:
-        contestant = peer(miner.miner, miner.title)
-    return contestant.through(miner.interface) if miner.interface else contestant
+        contestant = peer_contestant(miner.miner, label)
+    return contestant.with_interface(miner.interface) if miner.interface else contestant

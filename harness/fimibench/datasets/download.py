@@ -1,4 +1,4 @@
-"""Download a dataset, unpack it and check it. Only a good file ever reaches the cache."""
+"""Downloads, unpacks and checks a dataset. A file enters the cache only if it passes the check."""
 
 import bz2
 import gzip
@@ -20,42 +20,46 @@ from fimibench.datasets.shape import has_known_hash, shape_difference
 from fimine.errors import InputError
 
 TIMEOUTS = (5, 30)  # seconds to connect, and to wait for more bytes
-DAMAGED = (OSError, EOFError, KeyError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+UNPACKING_ERRORS = (OSError, EOFError, KeyError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
 
 
 class DownloadError(Exception):
-    """Its text completes the sentence "NAME is missing: ..."."""
+    """A download failed. The message completes the sentence "NAME is missing: ..."."""
 
 
 def download(entry: Entry, url: str, target: Path) -> None:
+    """Store the dataset at `target`, or raise `DownloadError` and leave no file behind."""
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         # Neither name is one that a concurrent lookup of the cache would match.
-        packed, plain = Path(scratch, "packed"), Path(scratch, f"unchecked-{entry.file}")
-        _transfer(url, packed, entry.name)
+        downloaded, unpacked = Path(scratch, "download"), Path(scratch, f"unchecked-{entry.file}")
+        _transfer(url, downloaded, entry.name)
         try:
-            _unpack(packed, plain, url, entry.member)
-        except DAMAGED as error:
+            _unpack(downloaded, unpacked, url, entry.member)
+        except UNPACKING_ERRORS as error:
             raise DownloadError(f"the download cannot be unpacked ({error})") from error
-        _check(plain, entry)
-        plain.replace(target)
+        _check(unpacked, entry)
+        unpacked.replace(target)
 
 
 def _transfer(url: str, path: Path, title: str) -> None:
     console = Console(stderr=True)
     columns = TextColumn(title, markup=False), BarColumn(), DownloadColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as p:
-        get = pooch.HTTPDownloader(progressbar=_Bar(p), chunk_size=1 << 16, timeout=TIMEOUTS)
+        get = pooch.HTTPDownloader(
+            progressbar=_ProgressBar(p), chunk_size=1 << 16, timeout=TIMEOUTS
+        )
         try:
             get(url, path, None)
-        except OSError as error:  # the base of every error of requests
+        except OSError as error:  # Every error of `requests` is an OSError.
             response = getattr(error, "response", None)
             cause = type(error).__name__ if response is None else f"HTTP {response.status_code}"
             raise DownloadError(f"the download failed ({cause})") from error
 
 
-def _unpack(packed: Path, plain: Path, url: str, member: str | None) -> None:
+def _unpack(downloaded: Path, unpacked: Path, url: str, member: str | None) -> None:
+    """Extract `member` if the download is an archive, and decompress the file if it needs it."""
     with ExitStack() as stack:
-        source: Any = stack.enter_context(packed.open("rb"))
+        source: Any = stack.enter_context(downloaded.open("rb"))
         if member and url.endswith(".zip"):
             source = stack.enter_context(zipfile.ZipFile(source)).open(member)
         elif member:
@@ -64,7 +68,7 @@ def _unpack(packed: Path, plain: Path, url: str, member: str | None) -> None:
             source = stack.enter_context(gzip.open(source))
         elif (member or url).endswith(".bz2"):
             source = stack.enter_context(bz2.open(source))
-        shutil.copyfileobj(source, stack.enter_context(plain.open("wb")))
+        shutil.copyfileobj(source, stack.enter_context(unpacked.open("wb")))
 
 
 def _check(path: Path, entry: Entry) -> None:
@@ -77,10 +81,10 @@ def _check(path: Path, entry: Entry) -> None:
     except InputError as error:
         raise DownloadError(f"the download cannot be read ({error})") from error
     if difference:
-        raise DownloadError(f"the download is other data ({difference})")
+        raise DownloadError(f"the download is not this dataset ({difference})")
 
 
-class _Bar:
+class _ProgressBar:
     """A rich progress bar behind the interface of tqdm, which pooch expects."""
 
     def __init__(self, progress: Progress) -> None:

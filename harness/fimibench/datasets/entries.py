@@ -1,4 +1,4 @@
-"""The catalog: what is known of each public dataset, with the answers that it must give."""
+"""The catalog, which describes each public dataset and lists its known numbers of results."""
 
 import csv
 from dataclasses import dataclass
@@ -7,13 +7,12 @@ from functools import cache
 import yaml
 
 from fimibench.shipped import shipped
-from fimibench.store import Kind
 from fimine.errors import InputError, unknown
 
 
 @dataclass(frozen=True)
-class Known:
-    """A count on which independent programs agree, without the empty set."""
+class KnownCount:
+    """A number of results on which independent programs agree. The empty set is not counted."""
 
     task: str
     support: int | None
@@ -25,11 +24,14 @@ class Known:
 class Entry:
     """One dataset of `datasets/catalog.yaml`.
 
-    `sha256` is the hash of the unpacked file. It is `pinned` where the file at `url` is known to
-    have it; elsewhere it only identifies a good copy, and a download is checked by its `shape`.
+    `kind` names the kind of pattern that is searched for in it. `sha256` is the hash of the
+    unpacked file. The entry is `pinned` if the file at `url` is known to have that hash. Otherwise
+    the hash only identifies one good copy, and a download is checked against `shape`, which holds
+    the published numbers of rows and items, or of vertices and edges.
     """
 
     name: str
+    kind: str
     file: str
     shape: dict[str, float]
     credit: str
@@ -43,26 +45,22 @@ class Entry:
     generated: bool = False
 
     @property
-    def kind(self) -> Kind:
-        return "cliques" if "vertices" in self.shape else "itemsets"
-
-    @property
     def label(self) -> str:
-        """The name to show: generated data never passes for the original file."""
+        """The name to show. Generated data is marked, so that nobody takes it for the original."""
         return f"{self.name} (generated)" if self.generated else self.name
 
-    def known_counts(self) -> list[Known]:
+    def known_counts(self) -> list[KnownCount]:
         return _known_counts().get(self.name, [])
 
-    def known(self, task: str, support: int | None = None) -> Known | None:
-        """Return the known answer to a task at a support (a count; None for a graph), if any."""
+    def known(self, task: str, support: int | None = None) -> KnownCount | None:
+        """Return the known count for a task, at an absolute support if the kind has one."""
         matches = (k for k in self.known_counts() if (k.task, k.support) == (task, support))
         return next(matches, None)
 
 
 @cache
 def catalog() -> dict[str, Entry]:
-    """Return every entry by name, family by family."""
+    """Return every entry by its name, in the order of the file, which groups them by family."""
     fields = yaml.safe_load((shipped("datasets") / "catalog.yaml").read_bytes())
     return {name: Entry(name, **entry) for name, entry in fields.items()}
 
@@ -74,12 +72,12 @@ def get_entry(name: str) -> Entry:
 
 
 @cache
-def _known_counts() -> dict[str, list[Known]]:
-    counts: dict[str, list[Known]] = {}
+def _known_counts() -> dict[str, list[KnownCount]]:
+    counts: dict[str, list[KnownCount]] = {}
     with (shipped("datasets") / "counts.tsv").open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             lengths = enumerate(map(int, row["by_length_from_1"].split()), start=1)
-            known = Known(
+            known = KnownCount(
                 task=row["task"],
                 support=int(row["support"]) if row["support"] else None,
                 count=int(row["count"]),

@@ -1,4 +1,4 @@
-"""From a catalog entry to a checked file on this machine."""
+"""Finds, downloads or generates the file of a catalog dataset, and checks it."""
 
 import logging
 import os
@@ -17,10 +17,10 @@ log = logging.getLogger("fimibench")
 class Unavailable(InputError):
     """A dataset is not on this machine and cannot be downloaded."""
 
-    def __init__(self, entry: Entry, why: str) -> None:
+    def __init__(self, entry: Entry, reason: str) -> None:
         source = f" (from {entry.url})" if entry.url else ""
         super().__init__(
-            f"{entry.name} is missing: {why}. "
+            f"{entry.name} is missing: {reason}. "
             f"Put {entry.file}{source} under --data-dir or FIMIBENCH_DATA."
         )
 
@@ -33,7 +33,8 @@ def cache_folder() -> Path:
 
 def locate(entry: Entry, data_dir: Path | None = None) -> Path | None:
     """Look in `data_dir`, FIMIBENCH_DATA and the cache, with their subfolders, in that order."""
-    # A user's file of a generated entry's name may be the original, which the label would deny.
+    # The user's folders are not searched for a generated dataset. A file of that name could be the
+    # original one, and it would then be wrongly labelled as generated.
     given = [] if entry.generated else [data_dir, os.environ.get("FIMIBENCH_DATA")]
     for folder in [*filter(None, given), cache_folder()]:
         for name in (entry.file, f"{entry.file}.gz"):
@@ -46,7 +47,8 @@ def locate(entry: Entry, data_dir: Path | None = None) -> Path | None:
 def obtain(entry: Entry, data_dir: Path | None = None) -> Path:
     """Return the entry's file, which is downloaded or generated if it is not on this machine.
 
-    Raises `Unavailable` if it cannot be had, and `InputError` if a file of its name is other data.
+    Raises `Unavailable` if it cannot be obtained, and `InputError` if a file with its name holds
+    different data.
     """
     if path := locate(entry, data_dir):
         if not entry.generated and not has_known_hash(path, entry):
@@ -68,7 +70,7 @@ def _check_shape(path: Path, entry: Entry) -> None:
             "Replace the file, or give it as a `path:` to use it as it is."
         )
     if entry.pinned and path.suffix != ".gz":
-        log.warning("%s has the shape of %s, but is not the published file.", path, entry.name)
+        log.warning("%s matches the size of %s, but is not the published file.", path, entry.name)
 
 
 def _download(entry: Entry, path: Path) -> None:

@@ -1,1 +1,1 @@
-"""Expands a config into the cells to measure, and prepares their input files."""
+"""Expands a config into the series of cells to measure, and prepares their input files."""

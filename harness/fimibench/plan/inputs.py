@@ -1,9 +1,9 @@
-"""The file that every contestant reads: a source's data in its plainest form, made once."""
+"""Writes a source's data once, in its plainest format, as the file that all contestants read."""
 
 import hashlib
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
@@ -17,26 +17,33 @@ from fimibench.contestants.base import InputFormat
 from fimibench.datasets import Entry, Recipe, describe, obtain
 from fimibench.plan.sources import Source
 from fimibench.store import DatasetInfo
+from fimine.data.names import Names
 from fimine.errors import InputError, OptionsNeeded
+from fimine.kinds import KINDS
+from fimine.search.kind import Data, DataType
 
 SAMPLE_SEED = 1
 MAX_ROWS = 2**31 - 1
-# C programs size their arrays by the largest id, so ids with wider gaps are renumbered.
+# C programs size their arrays by the largest id, so items with larger ids are renumbered.
 LARGEST_KEPT_ID = 1_000_000
+# `supports: auto` starts where this many items are frequent, and multiplies the odds by the step.
 AUTO_FIRST_ITEMS = 10
 AUTO_STEP = Fraction(2, 3)
 
 
 @dataclass(frozen=True)
 class Input:
+    """A dataset that has been written to the file `path`, ready for the contestants."""
+
     info: DatasetInfo
     path: Path
-    names: Sequence[Any] | None = None  # The user's name for each id, where they were renumbered.
+    names: Names | None = None  # The user's names for the ids, if the data was renumbered.
     auto_supports: list[int] = field(default_factory=list)
-    entry: Entry | None = None  # Only where the data is the catalog's, whole.
+    catalog_entry: Entry | None = None  # None for a sample, to which no known count applies.
 
-    def file(self, form: InputFormat) -> Path:
-        if form == "plain":
+    def file(self, input_format: InputFormat) -> Path:
+        """Return the file in a contestant's format, and write it first if that is necessary."""
+        if input_format == "plain":
             return self.path
         path = self.path.with_suffix(".adjacency")
         if not path.exists():
@@ -44,13 +51,14 @@ class Input:
         return path
 
     def known_count(self, task: str, support: int | None) -> int | None:
-        known = self.entry and self.entry.known(task, support)
+        known = self.catalog_entry and self.catalog_entry.known(task, support)
         return known.count if known else None
 
 
 def prepare(source: Source, stem: Path, data_dir: Path | None) -> Input:
-    """Find or generate the data, and write it to `stem` with a suffix."""
-    path = stem.with_suffix(".dat" if source.kind == "itemsets" else ".txt")
+    """Find or generate the data, and write it to `stem` plus the suffix of its format."""
+    data_type = KINDS[source.kind].data
+    path = stem.with_suffix(data_type.suffix)
     entry = source.data if isinstance(source.data, Entry) else None
     if isinstance(source.data, Recipe):
         source.data.write(path)
@@ -58,16 +66,17 @@ def prepare(source: Source, stem: Path, data_dir: Path | None) -> Input:
     else:
         original = obtain(source.data, data_dir) if isinstance(source.data, Entry) else source.data
     params, auto_supports = dict(source.swept), []
-    names: Sequence[Any] | None
-    if source.kind == "cliques":
-        names = _convert_graph(original, path)
-    else:
-        data = _read_rows(original, source.rows, source.reading)
-        plain = all(_is_plain_id(str(name)) for name in data.names)
-        names = None if plain else data.names
-        (data if plain else data.numbered()).write(path)
-        params |= {"rows": data.n_rows} if source.rows else {}
+    data = _read(data_type, original, source.read_options)
+    keeps_ids = False
+    if isinstance(data, fimine.Transactions):
+        if source.rows:
+            data = _resample(data, source.rows)
+            params["rows"] = data.n_rows
+        keeps_ids = all(_is_plain_id(str(name)) for name in data.names)
         auto_supports = _auto_supports(data.n_rows, np.sort(data.supports)[::-1].tolist())
+    (data if keeps_ids else data.numbered()).write(path)
+    names = None if keeps_ids else data.names
+    del data  # `describe` reads the new file, and the two need not be in memory together.
     with path.open("rb") as file:
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     shape: dict[str, Any] = {key: round(n, 3) for key, n in describe(path, source.kind).items()}
@@ -85,39 +94,40 @@ def prepare(source: Source, stem: Path, data_dir: Path | None) -> Input:
     return Input(info, path, names, auto_supports, None if source.rows else entry)
 
 
-def _read_rows(
-    path: Path, rows: int | str | None, reading: dict[str, Any]
-) -> "fimine.Transactions":
-    """Read transactions; for `rows`, whole copies of them and then a seeded sample."""
+def _read(data_type: DataType, path: Path, options: dict[str, Any]) -> Data:
     try:
-        data = fimine.read_transactions(path, **reading)
+        data = data_type.read(path, **options)
     except OptionsNeeded as error:
-        raise InputError(error.explain(_as_keys)) from None
-    if data.n_rows == 0:
-        raise InputError(f"{path} holds no transactions")
-    if rows is None:
-        return data
+        raise InputError(error.explain(_as_config_keys)) from None
+    if data.describe()[data_type.figures[0]] == 0:
+        raise InputError(f"{path} holds no {data_type.noun}")
+    return data
+
+
+def _resample(data: "fimine.Transactions", rows: int | str) -> "fimine.Transactions":
+    """Return a number or a percentage of rows: complete copies of the data, then a sample."""
     if isinstance(rows, str):
         rows = math.ceil(Fraction(rows.rstrip("% ")) * data.n_rows / 100)
     if rows > MAX_ROWS:
         raise InputError(f"{rows:,} rows are more than the limit of {MAX_ROWS:,}")
     copies, rest = divmod(rows, data.n_rows)
-    # A prefix of one permutation, so that a larger sample holds every smaller one.
+    # Every sample is a prefix of the same permutation, so a larger one contains the smaller ones.
     sample = np.sort(np.random.default_rng(SAMPLE_SEED).permutation(data.n_rows)[:rest])
     return data.take(np.concatenate([np.tile(np.arange(data.n_rows), copies), sample]))
 
 
-def _as_keys(options: Mapping[str, Any]) -> str:
+def _as_config_keys(options: Mapping[str, Any]) -> str:
     return ", ".join(f"{key}: {json.dumps(value)}" for key, value in options.items())
 
 
 def _is_plain_id(name: str) -> bool:
+    """Whether a name is a small number without leading zeros, which can serve as an id."""
     short_number = name.isascii() and name.isdecimal() and len(name) < 10
     return short_number and name == str(int(name)) and int(name) <= LARGEST_KEPT_ID
 
 
 def _auto_supports(rows: int, falling_supports: list[int]) -> list[int]:
-    """Supports from where a few items are frequent, down to 1.
+    """Return falling supports, from one at which a few items are frequent down to 1.
 
     Each step shrinks the odds `support : other rows`. That makes small steps near 100%, where
     dense data explodes, and a geometric series at the low supports of sparse data.
@@ -131,16 +141,8 @@ def _auto_supports(rows: int, falling_supports: list[int]) -> list[int]:
     return supports
 
 
-def _convert_graph(original: Path, path: Path) -> Sequence[Any]:
-    graph = fimine.read_graph(original)
-    if graph.n_vertices == 0:
-        raise InputError(f"{original} holds no graph")
-    graph.numbered().write(path)
-    return graph.names
-
-
 def _write_adjacency(edge_list: Path, path: Path) -> None:
-    """Line i lists the neighbours of the vertex i that are larger than i."""
+    """Write adjacency lists, in which line i has the neighbours of vertex i that exceed i."""
     edges = np.sort(np.loadtxt(edge_list, np.int64, ndmin=2), axis=1)
     vertices = edges.max() + 1
     edges = edges[edges[:, 0] != edges[:, 1]]

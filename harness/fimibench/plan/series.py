@@ -1,30 +1,29 @@
-"""The plan: all that a config asks for, checked, before any data is read or anything runs."""
+"""Lists and checks everything that a config asks for, before any data is read or measured."""
 
 from dataclasses import dataclass
 
-from fimibench.config.schema import Config, DatasetEntry
-from fimibench.config.values import TASKS
+from fimibench.config.schema import Config, DatasetSection
 from fimibench.contestants.base import Contestant
 from fimibench.contestants.checkout import Checkout
 from fimibench.contestants.resolver import ContestantResolver
 from fimibench.plan.sources import Source, sources_of
-from fimibench.store import ContestantInfo, Kind, Limits, Missing, Output
+from fimibench.store import ContestantInfo, Limits, Missing, Output
 from fimibench.store.machine import default_limits
 from fimine.data.support import Support
 from fimine.errors import unknown
+from fimine.kinds import KINDS
+from fimine.search.kind import Kind
 
 MAX_MEASUREMENTS = 1_000_000
-TASKS_OF: dict[Kind, tuple[str, ...]] = {"itemsets": TASKS, "cliques": ("all", "maximal")}
-DEFAULT_TASK: dict[Kind, str] = {"itemsets": "all", "cliques": "maximal"}
 
 
 @dataclass(frozen=True)
 class Series:
-    """The unit of work: one dataset and task with all its contestants, down its supports."""
+    """One dataset and task with all its contestants, measured from high supports to low ones."""
 
     source: Source
     task: str
-    supports: list[Support]  # Empty for a graph and for `auto`.
+    supports: list[Support]  # Empty for `auto`, and for a kind of pattern that has no support.
     threads: list[int]
     output: Output
     contestants: list[Contestant]
@@ -35,7 +34,8 @@ class Series:
 
     @property
     def auto(self) -> bool:
-        return self.source.kind == "itemsets" and not self.supports
+        """Whether the supports are chosen from the data, as `supports: auto` asks."""
+        return KINDS[self.source.kind].has_support and not self.supports
 
     @property
     def per_support(self) -> int:
@@ -44,11 +44,14 @@ class Series:
 
     @property
     def size(self) -> int:
+        """The number of measurements if none fails. With `auto`, this is a lower bound."""
         return max(len(self.supports), 1) * self.per_support
 
 
 @dataclass(frozen=True)
 class Plan:
+    """All series of a config, with the contestants that take part and those that are missing."""
+
     config: Config
     series: list[Series]
     contestants: list[ContestantInfo]
@@ -57,17 +60,20 @@ class Plan:
 
 
 def make_plan(config: Config, checkout: Checkout | None = None) -> Plan:
+    """Expand and check a config. With a `checkout`, the contestants are those of that revision."""
     resolver = ContestantResolver(config, checkout)
     series: list[Series] = []
     size = 0
-    for entry in config.datasets:
-        added = _series_of(entry, config, resolver)
+    for dataset in config.datasets:
+        added = _series_of(dataset, config, resolver)
         size += sum(one.size for one in added)
         if size > MAX_MEASUREMENTS:
-            raise entry.origin.error(f"the plan has more than {MAX_MEASUREMENTS:,} measurements")
+            raise dataset.origin.error(f"the plan has more than {MAX_MEASUREMENTS:,} measurements")
         series += added
-    _check_names(series)
-    labels = list(dict.fromkeys([*(miner.title for miner in config.miners), *resolver.infos]))
+    _check_names_are_unique(series)
+    labels = list(
+        dict.fromkeys([*(miner.effective_label for miner in config.miners), *resolver.infos])
+    )
     known = [*labels, *resolver.missing]
     if config.baseline and config.baseline not in known:
         raise config.origin.error(unknown("miner", config.baseline, known), "baseline")
@@ -83,54 +89,68 @@ def make_plan(config: Config, checkout: Checkout | None = None) -> Plan:
     return Plan(config, series, contestants, list(resolver.missing.values()), limits)
 
 
-def _series_of(entry: DatasetEntry, config: Config, resolver: ContestantResolver) -> list[Series]:
-    sources = sources_of(entry)
-    kind = sources[0].kind
-    supports = [Support.parse(given) for given in entry.supports or [] if given != "auto"]
-    teams = {task: resolver.contestants(entry, kind, task) for task in _tasks(entry, config, kind)}
-    if not any(teams.values()) and not resolver.missing:
-        raise entry.origin.error(f"none of its miners can do the task {' or '.join(teams)}")
-    baseline = entry.baseline or config.baseline
-    if entry.factor:
-        if len(teams) * len(sources) > 1 or len(supports) != (kind == "itemsets"):
-            raise entry.origin.error("a factor is for one dataset, task and support", "factor")
-        labels = [*(one.label for team in teams.values() for one in team), *resolver.missing]
+def _series_of(
+    dataset: DatasetSection, config: Config, resolver: ContestantResolver
+) -> list[Series]:
+    sources = sources_of(dataset)
+    kind = KINDS[sources[0].kind]
+    supports = [Support.parse(given) for given in dataset.supports or [] if given != "auto"]
+    tasks = _tasks(dataset, config, kind)
+    by_task = {task: resolver.contestants(dataset, kind.name, task) for task in tasks}
+    if not any(by_task.values()) and not resolver.missing:
+        raise dataset.origin.error(f"none of its miners can do the task {' or '.join(by_task)}")
+    baseline = dataset.baseline or config.baseline
+    if dataset.factor:
+        if len(tasks) * len(sources) > 1 or (kind.has_support and len(supports) != 1):
+            raise dataset.origin.error(
+                "a factor applies to one dataset, task and support", "factor"
+            )
+        labels = [
+            *(one.label for contestants in by_task.values() for one in contestants),
+            *resolver.missing,
+        ]
         if baseline not in labels:
             message = f"a factor needs a 'baseline' among {', '.join(labels)}"
-            raise entry.origin.error(message, "baseline" if entry.baseline else "factor")
+            raise dataset.origin.error(message, "baseline" if dataset.baseline else "factor")
     return [
         Series(
             source=source,
             task=task,
             supports=supports,
-            threads=list(dict.fromkeys(entry.threads or config.threads)),
-            output=entry.output or config.output,
-            contestants=team,
+            threads=list(dict.fromkeys(dataset.threads or config.threads)),
+            output=dataset.output or config.output,
+            contestants=contestants,
             repeats=config.repeats,
             counters=config.counters,
             baseline=baseline,
-            factor=entry.factor,
+            factor=dataset.factor,
         )
         for source in sources
-        for task, team in teams.items()
-        if team
+        for task, contestants in by_task.items()
+        if contestants
     ]
 
 
-def _tasks(entry: DatasetEntry, config: Config, kind: Kind) -> list[str]:
-    for task in entry.tasks or []:
-        if task not in TASKS_OF[kind]:
-            raise entry.origin.error(unknown("task of a graph", task, TASKS_OF[kind]), "tasks")
-    shared = [task for task in config.tasks or [] if task in TASKS_OF[kind]]
-    return entry.tasks or shared or [DEFAULT_TASK[kind]]
+def _tasks(dataset: DatasetSection, config: Config, kind: Kind) -> list[str]:
+    """Return the dataset's tasks, or else the config's that the kind has, or else its default."""
+    for task in dataset.tasks or []:
+        if task not in kind.tasks:
+            raise dataset.origin.error(unknown(f"task for {kind.name}", task, kind.tasks), "tasks")
+    shared = [task for task in config.tasks or [] if task in kind.tasks]
+    return dataset.tasks or shared or [kind.default_task]
 
 
-def _check_names(series: list[Series]) -> None:
-    """Rows know a dataset by its name and swept values, so those must tell datasets apart."""
+def _check_names_are_unique(series: list[Series]) -> None:
+    """Stored rows identify a dataset by its name and swept values, so these must be unique."""
     seen: dict[tuple[object, ...], Source] = {}
     for source in (one.source for one in series):
         first = seen.setdefault((source.name, *source.swept.items()), source)
-        if (first.data, first.reading) != (source.data, source.reading):
+        if _identity(first) != _identity(source):
             raise source.origin.error(
                 f"two different datasets are called {source.name!r}; give one its own 'name'"
             )
+
+
+def _identity(source: Source) -> tuple[object, ...]:
+    """One file is a different dataset if it is read with other options or for another kind."""
+    return source.data, source.kind, source.read_options

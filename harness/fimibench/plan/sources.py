@@ -1,4 +1,4 @@
-"""From a config's dataset entry to the data that it stands for, one source for each sweep point."""
+"""Expands a dataset of a config into sources, one for each combination of its swept values."""
 
 import math
 from dataclasses import dataclass, field
@@ -6,27 +6,28 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from fimibench.config.schema import DatasetEntry, Origin
+from fimibench.config.schema import KIND_BY_FILE_KEY, DatasetSection, Origin
 from fimibench.config.values import as_list
 from fimibench.datasets import Entry, Recipe, get_entry, recipe
-from fimibench.store import Kind, Params
-from fimibench.wording import describe_dataset
+from fimibench.store import Params
+from fimibench.store.cell import describe_dataset
 from fimine import InputError
+from fimine.kinds import KINDS
 
 MAX_SOURCES = 10_000
 
 
 @dataclass(frozen=True)
 class Source:
-    """Data that is yet to be read: a catalog entry, a file or a recipe, cut or grown to `rows`."""
+    """Data that has not been read yet: a catalog dataset, a file or the output of a generator."""
 
     name: str
-    kind: Kind
+    kind: str  # A name in `fimine.kinds.KINDS`.
     data: Entry | Path | Recipe
-    swept: Params
-    rows: int | str | None
+    swept: Params  # The values of the generator's swept parameters.
+    rows: int | str | None  # The number or percentage of rows to which the data is resampled.
     origin: Origin = field(compare=False)
-    reading: dict[str, Any] = field(default_factory=dict)  # Keywords of `read_transactions`.
+    read_options: dict[str, Any] = field(default_factory=dict)  # Keywords for the kind's reader.
 
     def __str__(self) -> str:
         return describe_dataset(self.name, self.swept | ({"rows": self.rows} if self.rows else {}))
@@ -35,52 +36,64 @@ class Source:
         return hash((self.name, tuple(self.swept.items()), self.rows))
 
 
-def sources_of(entry: DatasetEntry) -> list[Source]:
-    sizes: list[Any] = entry.rows or [None]
-    swept_values = [as_list(values) for values in (entry.model_extra or {}).values()]
+def sources_of(dataset: DatasetSection) -> list[Source]:
+    """Return the sources of a dataset, and check that its keys suit their kind of pattern."""
+    sizes: list[Any] = dataset.rows or [None]
+    swept_values = [as_list(values) for values in (dataset.model_extra or {}).values()]
     if math.prod(map(len, [sizes, *swept_values])) > MAX_SOURCES:
-        raise entry.origin.error(f"the sweeps make more than {MAX_SOURCES:,} datasets")
-    if entry.generate:
-        with entry.origin.blamed():
-            sources = _generated(entry, entry.generate)
+        raise dataset.origin.error(f"the sweeps make more than {MAX_SOURCES:,} datasets")
+    if dataset.generate:
+        with dataset.origin.blamed():
+            sources = _generated_sources(dataset, dataset.generate)
     else:
-        name, kind, data = _stored(entry)
-        reading = entry.model_extra or {}
-        sources = [Source(name, kind, data, {}, rows, entry.origin, reading) for rows in sizes]
-    for key in ("supports", "rows"):
-        if sources[0].kind == "cliques" and getattr(entry, key):
-            raise entry.origin.error(f"a graph has no {key}", key)
-    if sources[0].kind == "itemsets" and not entry.supports:
-        raise entry.origin.error(f"{sources[0].name} needs 'supports': a list, or auto")
+        name, kind, data = _find_stored_data(dataset)
+        read_options = dataset.model_extra or {}
+        sources = [
+            Source(name, kind, data, {}, rows, dataset.origin, read_options) for rows in sizes
+        ]
+    _check_keys(dataset, sources[0])
     return sources
 
 
-def _stored(entry: DatasetEntry) -> tuple[str, Kind, Entry | Path]:
-    written = entry.path or entry.graph
-    if written is None:
-        with entry.origin.blamed("name"):
-            found = get_entry(str(entry.name))
+def _check_keys(dataset: DatasetSection, source: Source) -> None:
+    kind = KINDS[source.kind]
+    applies = {"supports": kind.has_support, "rows": "rows" in kind.data.figures}
+    for key in applies:
+        if getattr(dataset, key) and not applies[key]:
+            raise dataset.origin.error(f"a search for {kind.name} takes no '{key}'", key)
+    if kind.has_support and not dataset.supports:
+        raise dataset.origin.error(f"{source.name} needs 'supports', which is a list or auto")
+
+
+def _find_stored_data(dataset: DatasetSection) -> tuple[str, str, Entry | Path]:
+    """Return the name, the kind and the data of a catalog dataset or of a file."""
+    key = dataset.file_key
+    if key is None:
+        with dataset.origin.blamed("name"):
+            found = get_entry(str(dataset.name))
         return found.label, found.kind, found
-    path = entry.origin.document.folder / Path(written).expanduser()
+    path = dataset.origin.document.folder / Path(getattr(dataset, key)).expanduser()
     if not path.is_file():
-        raise entry.origin.error(f"there is no file {path}", "path" if entry.path else "graph")
-    name = entry.name or Path(path.name.removesuffix(".gz")).stem
-    return name, "itemsets" if entry.path else "cliques", path.resolve()
+        raise dataset.origin.error(f"there is no file {path}", key)
+    name = dataset.name or Path(path.name.removesuffix(".gz")).stem
+    return name, KIND_BY_FILE_KEY[key].name, path.resolve()
 
 
-def _generated(entry: DatasetEntry, generator: str) -> list[Source]:
-    given = dict(entry.model_extra or {})
-    sizes: list[Any] = entry.rows or [None]
-    # A generator makes any number of rows itself; a percentage is a share of what it makes.
-    if entry.rows and all(isinstance(rows, int) for rows in sizes):
+def _generated_sources(dataset: DatasetSection, generator_name: str) -> list[Source]:
+    given = dict(dataset.model_extra or {})
+    sizes: list[Any] = dataset.rows or [None]
+    # A count of rows is passed on to the generator, whereas a percentage resamples its output.
+    if dataset.rows and all(isinstance(rows, int) for rows in sizes):
         given["rows"], sizes = sizes if len(sizes) > 1 else sizes[0], [None]
     swept = [key for key, values in given.items() if isinstance(values, list)]
     sources = []
     for point in product(*map(as_list, given.values())):
-        made = recipe(generator, dict(zip(given, point, strict=True)))
-        name = f"{entry.name} (generated)" if entry.name else made.label(swept)
-        values = {key: getattr(made, key) for key in swept}
-        sources += [Source(name, made.kind, made, values, rows, entry.origin) for rows in sizes]
+        generator = recipe(generator_name, dict(zip(given, point, strict=True)))
+        name = f"{dataset.name} (generated)" if dataset.name else generator.label(swept)
+        values = {key: getattr(generator, key) for key in swept}
+        sources += [
+            Source(name, generator.kind, generator, values, rows, dataset.origin) for rows in sizes
+        ]
     if not sources:
         raise InputError("a parameter's list of values is empty")
     return sources

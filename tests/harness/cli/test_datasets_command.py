@@ -39,6 +39,13 @@ def test_describe_prints_the_shape_and_the_counts(tmp_path):
     )
 
 
+def test_describe_counts_each_side_of_a_bipartite_graph(tmp_path):
+    (path := tmp_path / "members.txt").write_text("1 1\n1 2\n1 3\n2 3\n")
+    assert words(datasets("describe", "--bipartite", path)) == (
+        f"{path} left vertices 2 right vertices 3 edges 4 max degree 3"
+    )
+
+
 def test_a_generated_graph_keeps_its_isolated_vertices(tmp_path):
     words(datasets("generate", "gnp", "n=50", "p=0", "-o", tmp_path / "g.txt"))
     assert "vertices 50 edges 0" in words(datasets("describe", "--graph", tmp_path / "g.txt"))
@@ -56,6 +63,7 @@ def test_generate_writes_the_same_to_a_file_and_to_standard_output(tmp_path):
         (["generate", "zipf", "rows"], "KEY=NUMBER"),
         (["generate", "zipf", "-o", "no/such/folder.dat"], "no/such/folder.dat: No such file"),
         (["describe", "nowhere.dat"], "nowhere.dat: no such file"),
+        (["describe", "--graph", "--bipartite", "chess"], "cannot be used together"),
         (["describe", "chss"], "did you mean 'chess'"),
     ],
 )

@@ -22,7 +22,7 @@ def labels(series):
 
 
 @pytest.mark.parametrize(
-    ("text", "told"),
+    ("text", "expected"),
     [
         (DATA + "repeat: 2", ["c.yaml, line 2", "'repeat'", "did you mean 'repeats'"]),
         (DATA + "miners: [lcm]\nminers: [lcm]", ["line 3", "'miners'", "line 2"]),
@@ -58,8 +58,25 @@ def labels(series):
         ("datasets: [{name: chess, supports: [3], rows: [0.5]}]", ["25%"]),
         ("datasets: [{name: chess, supports: [3, 4], factor: 2}]", ["one dataset, task and"]),
         ("datasets: [{name: chess, supports: [3], factor: 2}]", ["needs a 'baseline'"]),
-        ("datasets: [{name: keller4, supports: [3]}]", ["a graph has no supports"]),
+        (
+            "datasets: [{name: keller4, supports: [3]}]",
+            ["a search for cliques takes no 'supports'"],
+        ),
         ("datasets: [{name: keller4, tasks: [closed]}]", ["'closed'"]),
+        ("datasets: [{bipartite: lecture.dat, tasks: [all]}]", ["task for bicliques 'all'"]),
+        ("datasets: [{bipartite: lecture.dat, supports: [3]}]", ["takes no 'supports'"]),
+        ("datasets: [{bipartite: lecture.dat, rows: [3]}]", ["takes no 'rows'"]),
+        ("datasets: [{bipartite: lecture.dat, layout: long}]", ["unknown key 'layout'"]),
+        ("datasets: [{bipartite: lecture.dat, graph: lecture.dat}]", ["give one of"]),
+        ("datasets: [{bipartite: lecture.dat}, {graph: lecture.dat}]", ["two different datasets"]),
+        ("datasets: [{bipartite: lecture.dat, miners: [tomita]}]", ["finds bicliques"]),
+        ("datasets: [{bipartite: absent.txt}]", ["datasets.bipartite", "no file"]),
+        ("datasets: [{bipartit: lecture.dat}]", ["did you mean 'bipartite'"]),
+        (
+            "datasets: [keller4]\nminers: [{miner: tomita, tasks: [all]}]\ntasks: all",
+            ["task 'all'"],
+        ),
+        (DATA + "miners: [{miner: lcm, kind: cliques}]", ["only find itemsets and bicliques"]),
         ("datasets: [{path: absent.dat, supports: [3]}]", ["no file", "absent.dat"]),
         ("datasets: [{generate: gnp, n: 10, pp: 0.5}]", ["did you mean 'p'"]),
         ("datasets: [{generate: gnp, n: [10, -1], p: 0.5}]", ["parameter n"]),
@@ -68,11 +85,11 @@ def labels(series):
         ("", ["not a config"]),
     ],
 )
-def test_a_fault_is_named_before_anything_runs(lab, text, told):
+def test_a_mistake_in_a_config_is_reported_before_anything_runs(lab, text, expected):
     with pytest.raises(InputError) as error:
         plan_of(lab, text)
     assert "c.yaml" in str(error.value)
-    for words in told:
+    for words in expected:
         assert words in str(error.value)
 
 
@@ -96,7 +113,7 @@ def test_a_config_past_the_limits_is_refused(lab, text):
         plan_of(lab, text)
 
 
-def test_numbers_mean_what_they_look_like(lab):
+def test_supports_are_read_as_decimal_numbers(lab):
     lab.write("many.dat", "1\n" * 2500)
     plan = plan_of(lab, "datasets: [{path: many.dat, supports: [1e-3, 010, 1, 1.0, 7%, 0.07]}]")
     assert supports_of(plan.series[0], lab.inputs(plan)[0]) == [2500, 175, 10, 3, 1]
@@ -110,7 +127,7 @@ def test_limits_have_units_and_safe_defaults(lab):
     assert 0 < defaults.memory_mb < psutil.virtual_memory().total / 2**20
 
 
-def test_an_entry_overrides_tasks_miners_and_output(lab):
+def test_a_dataset_overrides_tasks_miners_and_output(lab):
     plan = plan_of(
         lab,
         """
@@ -134,13 +151,17 @@ def test_each_kind_of_data_gets_its_own_miners_and_tasks(lab):
         """
         tasks: [closed]
         miners: [lcm, degeneracy, {label: c, command: "cat {input} {support}"}]
-        datasets: [{name: chess, supports: 9}, {generate: gnp, n: [10, 20], p: 0.5}]
+        datasets:
+          - {name: chess, supports: 9}
+          - {generate: gnp, n: [10, 20], p: 0.5}
+          - {bipartite: lecture.dat}
         """,
     )
     assert [(s.source.swept, s.task, labels(s)) for s in plan.series] == [
         ({}, "closed", ["lcm", "c"]),
         ({"n": 10}, "maximal", ["degeneracy"]),
         ({"n": 20}, "maximal", ["degeneracy"]),
+        ({}, "maximal", ["lcm"]),
     ]
     assert "(generated)" in plan.series[1].source.name
 
@@ -171,7 +192,7 @@ def test_two_files_cannot_share_a_name(lab):
         lab.plan(datasets=[{"path": f"lecture.{end}", "supports": 1} for end in ("dat", "txt")])
 
 
-def test_only_a_preset_does_without_a_peer(lab, monkeypatch):
+def test_only_a_preset_may_leave_out_a_peer_that_is_not_installed(lab, monkeypatch):
     monkeypatch.setitem(peers.PEERS, "lcm5", replace(peers.PEERS["lcm5"], package="not-there"))
     plan = plan_of(lab, "extends: yardstick")
     assert "lcm5" in [missing.name for missing in plan.missing_peers]

@@ -6,6 +6,7 @@ from fimibench import datasets
 from fimibench.analysis.paper import paper_datasets
 from fimibench.datasets.shape import shape_difference
 from fimine import InputError
+from fimine.kinds import KINDS
 
 ENTRIES = list(datasets.catalog().values())
 
@@ -13,6 +14,11 @@ ENTRIES = list(datasets.catalog().values())
 def test_each_dataset_of_the_paper_has_a_category():
     assert len(paper_datasets()) == 13
     assert {entry.name for entry in ENTRIES if entry.category} == {e.name for e in paper_datasets()}
+
+
+def test_the_shape_of_each_entry_has_the_figures_of_its_kind():
+    for entry in ENTRIES:
+        assert set(entry.shape) <= set(KINDS[entry.kind].data.figures), entry.name
 
 
 def test_known_counts_add_up():
@@ -29,12 +35,12 @@ def test_known_counts_are_found_by_task_and_support():
     assert datasets.get_entry("karate").known("maximal").count == 36
 
 
-def test_a_mistyped_name_gets_the_nearest():
+def test_a_mistyped_name_gets_a_suggestion():
     with pytest.raises(InputError, match="did you mean 'mushroom'"):
         datasets.get_entry("mushrooms")
 
 
-def test_generated_entries_say_so():
+def test_generated_entries_are_labelled_as_generated():
     generated = [entry for entry in ENTRIES if entry.generated]
     assert len(generated) == 2
     for entry in generated:

@@ -39,8 +39,8 @@ def edges(name, **params):
 @pytest.fixture(params=["one block", "many blocks"])
 def any_blocks(request, monkeypatch):
     if request.param == "many blocks":
-        monkeypatch.setattr(base, "BLOCK", 50)
-        monkeypatch.setattr(graphs, "BLOCK", 50)
+        monkeypatch.setattr(base, "BLOCK_SIZE", 50)
+        monkeypatch.setattr(graphs, "BLOCK_SIZE", 50)
 
 
 @pytest.mark.parametrize("name", GENERATORS)
@@ -71,7 +71,7 @@ def test_gnp_spans_the_empty_graph_to_the_complete_one(any_blocks):
     assert len(edges("gnp", n=200, p=0.3)) == pytest.approx(0.3 * 19900, rel=0.04)
 
 
-def test_a_sparse_gnp_costs_its_edges_and_not_its_pairs():
+def test_a_large_sparse_gnp_is_generated_without_visiting_every_pair():
     assert len(edges("gnp", n=100_000, degree=1)) == pytest.approx(50_000, rel=0.02)
 
 

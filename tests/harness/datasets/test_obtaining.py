@@ -16,6 +16,7 @@ from fimine import InputError
 TEXT = b"1 2 3\n1 2\n2 4 5 6\n"
 TOY = Entry(
     name="toy",
+    kind="itemsets",
     file="toy.dat",
     shape={"rows": 3, "items": 6, "mean_length": 3.0},
     credit="Made for this test",
@@ -81,7 +82,7 @@ def tarred(name, content):
     return buffer.getvalue()
 
 
-def test_lookup_goes_from_the_option_to_the_variable_to_the_cache(tmp_path, cache, monkeypatch):
+def test_the_option_is_searched_before_the_variable_and_the_cache(tmp_path, cache, monkeypatch):
     monkeypatch.setenv("FIMIBENCH_DATA", str(tmp_path / "variable"))
     assert locate(TOY, tmp_path / "option") is None
     for folder in (cache, tmp_path / "variable" / "sub", tmp_path / "option" / "a" / "b"):
@@ -97,7 +98,7 @@ def test_a_copy_saved_another_way_is_used_with_a_notice(tmp_path, caplog):
     assert "not the published file" in caplog.text
 
 
-def test_other_data_under_a_catalog_name_is_refused(tmp_path):
+def test_different_data_under_a_catalog_name_is_refused(tmp_path):
     put(tmp_path / "toy.dat", TEXT + b"1 2 3\n")
     with pytest.raises(InputError, match="rows is 4, not 3") as caught:
         obtain(PINNED, tmp_path)

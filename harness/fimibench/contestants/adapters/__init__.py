@@ -1,5 +1,5 @@
-"""Adapters say how to call a contestant and read its answer; they run in its server alone.
+"""An adapter calls a contestant and reads its answer. It runs only in the contestant's server.
 
-Each has `run(job) -> dict`, whose whole call is timed. It writes the results to `job.output`,
-or only counts them if that is None, and returns their `count` where it knows it.
+Each adapter has a function `run(job) -> dict`, and the entire call is timed. It writes the results
+to `job.output`, or only counts them if that is None. It returns their `count` if it knows it.
 """

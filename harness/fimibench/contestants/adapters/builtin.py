@@ -1,11 +1,15 @@
-"""The miners of `fimine`."""
+"""Calls the miners of `fimine`.
+
+`fimibench check` also runs this file against older revisions of fimine, so it may use only the
+public functions that have been released.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-# Imported here, so that the fork that compiles need not import it again.
+# The server imports numba once, so that a forked process that compiles does not have to.
 import numba  # noqa: F401
 
 import fimine
@@ -13,7 +17,7 @@ import fimine
 if TYPE_CHECKING:
     from fimibench.contestants.base import Job
 
-# Each takes the results in its own way, and gives their number.
+# Each function consumes the results in a different way, and returns their number.
 INTERFACES: dict[str, Callable[[Any], int]] = {
     "count": lambda found: found.count(),
     "count_by_length": lambda found: sum(found.count_by_length().values()),
@@ -24,16 +28,15 @@ INTERFACES: dict[str, Callable[[Any], int]] = {
 
 
 def run(job: Job) -> dict[str, Any]:
-    search = {"task": job.task, "miner": job.settings["miner"], "threads": job.threads}
-    search |= job.settings["options"]
-    found: Any
-    if job.support is None:
-        found = fimine.find_cliques(job.input, **search)
-    else:
-        found = fimine.find_itemsets(job.input, job.support, **search)
+    settings = job.settings
+    keywords = {"miner": settings["miner"], "threads": job.threads, **settings["options"]}
+    keywords |= {f"min_{name}": getattr(job, name) for name in settings["parameters"]}
+    if settings["has_several_tasks"]:  # Older revisions take no task where there is only one.
+        keywords["task"] = job.task
+    found = getattr(fimine, f"find_{settings['kind']}")(job.input, **keywords)
     if job.work:
-        depths = found.work()
+        depths = found.work()  # `cells` is the number of elements touched.
         return {"nodes": [int(d.nodes) for d in depths], "cells": [int(d.cells) for d in depths]}
     if job.output:
         return {"count": found.write(job.output)}
-    return {"count": INTERFACES[job.settings.get("interface", "count")](found)}
+    return {"count": INTERFACES[settings.get("interface", "count")](found)}

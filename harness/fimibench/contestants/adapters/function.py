@@ -1,4 +1,8 @@
-"""A user's function. This file runs under their interpreter, which may have no fimibench."""
+"""Calls a user's function, and writes results that are Python objects as text.
+
+This file runs under the user's interpreter, which may be Python 3.8 and may have neither fimibench
+nor fimine. It learns the shape of a result from the job's settings.
+"""
 
 from __future__ import annotations
 
@@ -16,13 +20,17 @@ if TYPE_CHECKING:
 def run(job: Job) -> dict[str, Any]:
     function = attrgetter(job.settings["function"])(sys.modules[job.settings["module"]])
     results = function(job.input, job.task, job.support)
-    if job.support is not None:
-        return deliver_itemsets(results, job.output)
-    return deliver_cliques(map(_without_support, results), job.output)
+    if job.settings["has_support"]:
+        return write_or_count_itemsets(results, job.output)
+    if job.settings["n_sides"] > 1:
+        return _write_or_count_sides(results, job.output)
+    return write_or_count_cliques(map(_without_support, results), job.output)
 
 
-def deliver_itemsets(results: Iterable[tuple[Any, int]], output: str | None) -> dict[str, Any]:
-    """Write or count `(items, support)` pairs, but for the empty set."""
+def write_or_count_itemsets(
+    results: Iterable[tuple[Any, int]], output: str | None
+) -> dict[str, Any]:
+    """Write or count `(items, support)` pairs, except the empty set."""
     if output is None:
         return {"count": sum(1 for items, _ in results if len(items))}
     lines = (
@@ -31,11 +39,20 @@ def deliver_itemsets(results: Iterable[tuple[Any, int]], output: str | None) -> 
     return _write(lines, output)
 
 
-def deliver_cliques(cliques: Iterable[Any], output: str | None) -> dict[str, Any]:
-    """Write or count cliques, but for the empty one."""
+def write_or_count_cliques(cliques: Iterable[Any], output: str | None) -> dict[str, Any]:
+    """Write or count cliques, except the empty one."""
     if output is None:
         return {"count": sum(1 for clique in cliques if len(clique))}
     return _write((" ".join(map(str, clique)) + "\n" for clique in cliques if len(clique)), output)
+
+
+def _write_or_count_sides(results: Iterable[Any], output: str | None) -> dict[str, Any]:
+    """Write or count results such as `(left, right)`, except those that have an empty side."""
+    results = (sides for sides in results if all(map(len, sides)))
+    if output is None:
+        return {"count": sum(1 for _ in results)}
+    lines = (" | ".join(" ".join(map(str, side)) for side in sides) + "\n" for sides in results)
+    return _write(lines, output)
 
 
 def _write(lines: Iterable[str], output: str) -> dict[str, Any]:
@@ -48,5 +65,6 @@ def _write(lines: Iterable[str], output: str) -> dict[str, Any]:
 
 
 def _without_support(result: Any) -> Any:
+    """Return the clique, which a function may yield alone or as `(clique, None)`."""
     is_pair = isinstance(result, tuple) and len(result) == 2
     return result[0] if is_pair and isinstance(result[0], (tuple, list, set, frozenset)) else result

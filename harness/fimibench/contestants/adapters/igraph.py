@@ -1,4 +1,4 @@
-"""igraph's maximal cliques."""
+"""Calls igraph's search for maximal cliques."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ def run(job: Job) -> dict[str, Any]:
     if job.output:
         graph.maximal_cliques(file=job.output)
         return {}
-    # Python has no call that only counts. A least size that no clique has runs the whole search
-    # and makes no list, so that search alone is timed.
+    # igraph's Python interface has no call that only counts. With a minimum size that no clique
+    # reaches, it runs the complete search and builds no list. Only that search is timed.
     start = time.perf_counter()
     graph.maximal_cliques(min=graph.vcount() + 1)
     return {"job_s": time.perf_counter() - start, "timed": "search"}

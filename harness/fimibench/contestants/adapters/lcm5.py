@@ -1,4 +1,4 @@
-"""Uno's LCM 5."""
+"""Calls Uno's LCM 5."""
 
 from __future__ import annotations
 

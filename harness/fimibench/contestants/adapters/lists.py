@@ -1,4 +1,4 @@
-"""Reading for the peers that take transactions as Python lists."""
+"""Reads a file for the peers that take transactions as Python lists."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Uno's MACE, which reads adjacency lists."""
+"""Calls Uno's MACE, which reads adjacency lists."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fimibench.contestants.adapters import uno
-from fimibench.contestants.adapters.function import deliver_cliques
+from fimibench.contestants.adapters.function import write_or_count_cliques
 
 if TYPE_CHECKING:
     from fimibench.contestants.base import Job
@@ -21,4 +21,4 @@ def run(job: Job) -> dict[str, Any]:
         return result
     # MACE finds nothing in a graph without any edge, where each vertex is a clique.
     lines = Path(job.input).read_bytes().splitlines()
-    return deliver_cliques(([v] for v, line in enumerate(lines) if not line), job.output)
+    return write_or_count_cliques(([v] for v, line in enumerate(lines) if not line), job.output)

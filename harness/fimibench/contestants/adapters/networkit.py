@@ -1,4 +1,4 @@
-"""NetworKit's maximal cliques."""
+"""Calls NetworKit's search for maximal cliques."""
 
 from __future__ import annotations
 
@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import networkit
 
-from fimibench.contestants.adapters.function import deliver_cliques
+from fimibench.contestants.adapters.function import write_or_count_cliques
 
 if TYPE_CHECKING:
     from fimibench.contestants.base import Job
 
 # Its search has one thread, and a pool of OpenMP threads would not survive a fork.
 networkit.setNumberOfThreads(1)
-# The collector would scan millions of results that hold no cycle.
+# The garbage collector would waste time on millions of results that have no reference cycles.
 gc.disable()
 
 
@@ -24,4 +24,4 @@ def run(job: Job) -> dict[str, Any]:
     search = networkit.clique.MaximalCliques(graph)
     search.run()
     cliques = search.getCliques()
-    return deliver_cliques(cliques, job.output) if job.output else {"count": len(cliques)}
+    return write_or_count_cliques(cliques, job.output) if job.output else {"count": len(cliques)}

@@ -1,4 +1,4 @@
-"""Borgelt's Apriori, Eclat and FP-growth."""
+"""Calls Borgelt's Apriori, Eclat and FP-growth."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import fim
 
-from fimibench.contestants.adapters.function import deliver_itemsets
+from fimibench.contestants.adapters.function import write_or_count_itemsets
 from fimibench.contestants.adapters.lists import read_rows
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 TARGETS = {"all": "s", "closed": "c", "maximal": "m"}
 
-# The collector would scan millions of rows and results that hold no cycle.
+# The garbage collector would waste time on millions of lists that have no reference cycles.
 gc.disable()
 
 
@@ -24,7 +24,7 @@ def run(job: Job) -> dict[str, Any]:
     assert job.support
     rows = read_rows(job.input)
     if job.support > len(rows):
-        return deliver_itemsets([], job.output)
+        return write_or_count_itemsets([], job.output)
     mine = getattr(fim, job.settings["function"])
     lists = job.output or job.settings.get("interface") == "iterate"
     found = mine(rows, target=TARGETS[job.task], supp=-job.support, report="a" if lists else "#")
@@ -34,7 +34,7 @@ def run(job: Job) -> dict[str, Any]:
     sizes = range(1, len(common) + 1) if job.task == "all" else [len(common)]
     left_out = ((items, len(rows)) for size in sizes for items in combinations(common, size))
     if job.output:
-        return deliver_itemsets(chain(found, left_out), job.output)
+        return write_or_count_itemsets(chain(found, left_out), job.output)
     added = 2 ** len(common) - 1 if job.task == "all" else min(len(common), 1)
     return {"count": (len(found) if lists else int(sum(dict(found).values()))) + added}
 

@@ -1,4 +1,4 @@
-"""Takeaki Uno's C programs, whose `main` functions the package nysol holds in extension modules."""
+"""Calls the `main` functions of Takeaki Uno's C programs, which are extension modules of nysol."""
 
 import ctypes
 import os
@@ -15,7 +15,7 @@ LIBC = ctypes.CDLL(None)
 
 
 def load(program: str) -> Main:
-    """Load one program, and nothing else of nysol."""
+    """Load one program without importing the rest of nysol."""
     package: Any = find_spec("nysol")
     name = f"_{program}lib"
     library = next(Path(package.origin).parent.glob(f"take/{name}.*.so"))
@@ -25,7 +25,7 @@ def load(program: str) -> Main:
 
 
 def call(main: Main, arguments: list[str], output: str | None) -> dict[str, Any]:
-    """Run a program, and read the total and the count for length 0, which it prints first."""
+    """Run a program, and return the total that it prints minus its count for length 0."""
     with tempfile.TemporaryFile() as printed, tempfile.TemporaryFile() as errors:
         stderr = os.dup(2)
         os.dup2(printed.fileno(), 1)
@@ -35,8 +35,8 @@ def call(main: Main, arguments: list[str], output: str | None) -> dict[str, Any]
         os.dup2(stderr, 2)
         printed.seek(0)
         errors.seek(0)
-        numbers, complaint = printed.read().split(), errors.read().decode(errors="replace")
-    if status and "there is no frequent item" not in complaint:
-        sys.exit(complaint)
+        numbers, error_text = printed.read().split(), errors.read().decode(errors="replace")
+    if status and "there is no frequent item" not in error_text:
+        sys.exit(error_text)
     total, empty = [*map(int, numbers[:2]), 0, 0][:2]
     return {"count": total - empty}

@@ -11,32 +11,41 @@ from typing import Any
 import fimine
 from fimibench.contestants.base import Contestant, Host, code_hash
 from fimibench.contestants.checkout import Checkout
-from fimibench.contestants.modules import locate
-from fimibench.store import ContestantInfo, Kind
+from fimibench.contestants.modules import locate_package
+from fimibench.store import ContestantInfo
+from fimine.kinds import KINDS
 from fimine.miners import get_miner
-
-DEFAULT_MINER: dict[Kind, str] = {"itemsets": "lcm", "cliques": "degeneracy"}
 
 _SSE4 = "+sse4.2,+popcnt"
 _FEATURES = {"sse4": _SSE4, "avx2": f"{_SSE4},+avx2,+bmi,+bmi2,+lzcnt,+fma,+movbe"}
 _LLVM_NAMES = {"sse4": "nehalem", "avx2": "haswell"}
 
 
-def builtin(
-    kind: Kind, name: str, label: str, options: dict[str, Any], checkout: Checkout | None = None
+def builtin_contestant(
+    kind: str, name: str, label: str, options: dict[str, Any], checkout: Checkout | None = None
 ) -> Contestant:
+    """Check a miner's options. With a `checkout`, the miner is that of the revision."""
     miner = get_miner(kind, name)
     resolved = miner.resolve(miner.tasks[0], options)
     package = miner.module.partition(".")[0]
-    settings = {"kind": kind, "miner": name, "options": resolved}
+    settings: dict[str, Any] = {
+        "kind": kind,
+        "parameters": list(KINDS[kind].parameters),
+        "has_several_tasks": len(KINDS[kind].tasks) > 1,
+        "miner": name,
+        "options": resolved,
+    }
     host, sources = Host("builtin", repr(settings)), _sources_hash(package)
     if checkout:
-        # The revision's own defaults hold, and it need not know the options of a later one.
+        # Pass only the options that were given. The revision then uses its own defaults, and it
+        # does not have to know the options that were added later.
         settings["options"] = {key: resolved[key] for key in options}
         host = Host(
             "builtin", repr(settings), checkout.python, checkout.home, variables=checkout.variables
         )
-        sources = code_hash([], locate(package, Path(checkout.python), checkout.home, checkout))
+        sources = code_hash(
+            [], locate_package(package, Path(checkout.python), checkout.home, checkout)
+        )
     info = ContestantInfo(
         label=label,
         kind="builtin",
@@ -52,9 +61,9 @@ def builtin(
 
 
 def compiled_for(processor: str, contestant: Contestant) -> Contestant:
-    """The same miner, kept to the instructions of an older x86-64 processor."""
+    """Return the same miner, limited to the instructions of an older x86-64 processor."""
     if platform.machine().lower() not in ("x86_64", "amd64"):
-        raise fimine.InputError(f"{processor} is for x86-64, and this is {platform.machine()}")
+        raise fimine.InputError(f"{processor} needs x86-64, but this is {platform.machine()}")
     target = (
         ("NUMBA_CPU_NAME", _LLVM_NAMES[processor]),
         ("NUMBA_CPU_FEATURES", _FEATURES[processor]),
@@ -67,13 +76,15 @@ def compiled_for(processor: str, contestant: Contestant) -> Contestant:
 
 
 @cache
-def reference(kind: Kind) -> Contestant:
-    """The miner whose answers the others' are compared with."""
-    return builtin(kind, DEFAULT_MINER[kind], DEFAULT_MINER[kind], {})
+def reference(kind: str) -> Contestant:
+    """Return the miner with whose answers those of the other contestants are compared."""
+    name = KINDS[kind].reference_miner
+    return builtin_contestant(kind, name, name, {})
 
 
 @cache
 def _sources_hash(package: str) -> str:
+    """Hash the code of a miner's package, the code of fimine, and the version of numba."""
     paths = {Path(folder) for folder in fimine.__path__}
     if spec := find_spec(package):
         paths |= {Path(path) for path in spec.submodule_search_locations or [str(spec.origin)]}

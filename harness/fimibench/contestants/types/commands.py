@@ -1,4 +1,7 @@
-"""External programs as contestants: a template that is split first, then filled. No shell runs."""
+"""External programs as contestants.
+
+A command is split into words before its placeholders are filled in, and it runs without a shell.
+"""
 
 import logging
 import math
@@ -11,13 +14,13 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
-from fimibench.config.values import TASKS
 from fimibench.contestants.base import Contestant, Host, Job, Variables, code_hash
-from fimibench.contestants.checkout import Absent, Checkout
-from fimibench.contestants.modules import locate
-from fimibench.store import ContestantInfo, Kind
+from fimibench.contestants.checkout import Checkout, NotInRevision
+from fimibench.contestants.modules import locate_package
+from fimibench.store import ContestantInfo
 from fimine import InputError
 from fimine.errors import unknown
+from fimine.search.kind import TASKS
 
 SUPPORT_PLACEHOLDERS = ("support", "fraction", "percent")
 PLACEHOLDERS = ("input", "output", "task", "threads", *SUPPORT_PLACEHOLDERS)
@@ -26,26 +29,30 @@ SHELL_OPERATORS = {"|", "||", "&&", "&", ";", "<", ">", ">>", "2>", "2>&1"}
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}|(?<!\$)\{([A-Za-z_]\w*)\}")
 
 
-def command(
-    kind: Kind, label: str, template: str, folder: Path, task: str, checkout: Checkout | None = None
+def command_contestant(
+    kind: str, label: str, template: str, folder: Path, task: str, checkout: Checkout | None = None
 ) -> Contestant:
-    """Check a command, whose program must exist for `task`."""
+    """Check a command, whose program must exist for `task`.
+
+    The hash of its code covers the files of all tasks, so that it is the same for each of them.
+    """
     argv = _split(template)
     folder, variables = (checkout.folder(folder), checkout.variables) if checkout else (folder, ())
     files: set[Path] = set()
-    for each in TASKS:
-        name, *arguments = (_substitute(word, {"task": each}) for word in argv)
+    for any_task in TASKS:
+        name, *arguments = (_substitute(word, {"task": any_task}) for word in argv)
         if program := find_program(name, folder, variables):
             files.add(program)
-        elif each == task and checkout:
-            raise Absent(f"{name} is not an executable file there; it may need a 'build'")
-        elif each == task:
-            raise InputError(f"{name} is not an executable file, from {folder} or on the PATH")
-        # A script or a jar is code too. Unlike pathlib, `isfile` takes a word of any length.
+        elif any_task == task and checkout:
+            raise NotInRevision(f"{name} is not an executable file in the revision; try a 'build'")
+        elif any_task == task:
+            raise InputError(f"{name} is not an executable file in {folder} or on the PATH")
+        # A script or a jar among the arguments is code too. `os.path.isfile` is used because,
+        # unlike pathlib, it accepts a word that is too long for a file name.
         parts = (part for word in arguments for part in (word, *re.split("[=:;]", word)))
         files.update(filter(os.path.isfile, (folder / part for part in parts)))
     if checkout:
-        _check_own(label, argv, files, folder, checkout)
+        _check_runs_revision(label, argv, files, folder, checkout)
     info = ContestantInfo(
         label=label,
         kind="command",
@@ -56,41 +63,47 @@ def command(
     return Contestant(info, kind, TASKS, host, argv=argv, warms_up=False, counts=False)
 
 
-def _check_own(
+def _check_runs_revision(
     label: str, argv: tuple[str, ...], files: set[Path], folder: Path, checkout: Checkout
 ) -> None:
     """Refuse a command that would run the same code whatever the revision."""
     for file in sorted(files):
         if (counterpart := checkout.place(file)) and counterpart.exists():
-            raise Absent(f"it names {file}, which is the working tree's; give a relative path")
+            raise NotInRevision(f"it names {file}, the working tree's copy; give a relative path")
     program = find_program(argv[0], folder, checkout.variables)
     if any(map(checkout.owns, files)):
         return
     if program and program.name.startswith("python") and "-m" in argv[:-1]:
-        locate(argv[argv.index("-m") + 1], program, folder, checkout)
+        locate_package(argv[argv.index("-m") + 1], program, folder, checkout)
     elif any(PLACEHOLDER.sub("", word)[:1] not in ("", "-") for word in argv[1:]):
-        _warn_unproven(label)
+        _warn_that_revision_may_be_unused(label)
     else:
-        raise Absent(f"it would run {program}, which is no part of the revision")
+        raise NotInRevision(f"it would run {program}, which is no part of the revision")
 
 
 @cache
-def _warn_unproven(label: str) -> None:
+def _warn_that_revision_may_be_unused(label: str) -> None:
     logging.getLogger("fimibench").warning(
-        "the command of %s names no file of a revision; make sure that it runs that folder's code",
+        "the command of %s names no file in the revision; make sure that it runs the code in "
+        "its working directory, or else both revisions will measure the same program",
         label,
     )
 
 
 def placeholders(text: str) -> set[str]:
+    """Return the names of the placeholders in a command, without their braces."""
     return {match[2] for match in PLACEHOLDER.finditer(text) if match[2]}
 
 
+def uses_support(template: str) -> bool:
+    return not placeholders(template).isdisjoint(SUPPORT_PLACEHOLDERS)
+
+
 def fill(contestant: Contestant, job: Job) -> tuple[str, list[str]]:
-    """The program's full path, and the words of the command for one job."""
+    """Return the program's full path, and the words of the command for one job."""
     values = {"input": job.input, "output": job.output, "task": job.task, "threads": job.threads}
     if job.support and job.rows:
-        # Half a row below the count, so that no rounding in the program can shift it.
+        # The fraction is half a row below the count, so the program's rounding cannot change it.
         places = math.ceil(math.log10(job.rows)) + 3
         fraction = round((job.support - Decimal("0.5")) / job.rows, places)
         values |= {
@@ -128,11 +141,12 @@ def _substitute(word: str, values: dict[str, str | int | None]) -> str:
 
 
 def search_path() -> str:
-    """PATH, and last this environment's own programs, which need no activation to be found."""
+    """Return PATH with this environment's programs appended, so that it need not be activated."""
     return os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
 
 
 def find_program(name: str, folder: Path, variables: Variables = ()) -> Path | None:
+    """Find a path relative to `folder`, or a bare name on the search path."""
     is_path = Path(name).name != name
     path = dict(variables).get("PATH") or search_path()
     found = shutil.which(folder / Path(name).expanduser() if is_path else name, path=path)

@@ -1,13 +1,16 @@
-"""Other people's programs, from the extra `peers`. To add one, write an adapter and list it."""
+"""Peers are other people's programs, which the extra `peers` installs.
+
+To add one, write an adapter and list it in `PEERS`.
+"""
 
 from dataclasses import dataclass, field
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 from fimibench.contestants.base import Contestant, Host, InputFormat, code_hash
-from fimibench.store import ContestantInfo, Kind
+from fimibench.store import ContestantInfo
 from fimine import InputError
-from fimine.miners import ITEMSET_TASKS
+from fimine.search.kind import TASKS
 
 
 class NotInstalled(InputError):
@@ -16,10 +19,12 @@ class NotInstalled(InputError):
 
 @dataclass(frozen=True)
 class Peer:
-    kind: Kind
+    """A row of `PEERS`. The fields are those of `Contestant` and of `ContestantInfo`."""
+
+    kind: str
     tasks: tuple[str, ...]
-    package: str
-    adapter: str
+    package: str  # The distribution that must be installed.
+    adapter: str  # A module in `adapters`.
     implementation: str
     settings: dict[str, Any] = field(default_factory=dict)
     input_format: InputFormat = "plain"
@@ -32,15 +37,13 @@ def _pyfim(function: str, title: str) -> Peer:
     implementation = f"Christian Borgelt's {title} in C, called with Python lists"
     settings, interfaces = {"function": function}, ("count", "iterate")
     return Peer(
-        "itemsets", ITEMSET_TASKS, "pyfim", "pyfim", implementation, settings, interfaces=interfaces
+        "itemsets", TASKS, "pyfim", "pyfim", implementation, settings, interfaces=interfaces
     )
 
 
-# Uno's programs keep global state, and were written to run once in a process: no warm-up.
+# Uno's programs are not warmed up, since they keep global state and can run only once in a process.
 PEERS = {
-    "lcm5": Peer(
-        "itemsets", ITEMSET_TASKS, "nysol", "lcm5", "Takeaki Uno's LCM 5 in C", warms_up=False
-    ),
+    "lcm5": Peer("itemsets", TASKS, "nysol", "lcm5", "Takeaki Uno's LCM 5 in C", warms_up=False),
     "pyfim-apriori": _pyfim("apriori", "Apriori"),
     "pyfim-eclat": _pyfim("eclat", "Eclat"),
     "pyfim-fpgrowth": _pyfim("fpgrowth", "FP-growth"),
@@ -68,7 +71,8 @@ PEERS = {
 }
 
 
-def peer(name: str, label: str) -> Contestant:
+def peer_contestant(name: str, label: str) -> Contestant:
+    """Return a peer as a contestant, or raise `NotInstalled`."""
     found = PEERS[name]
     try:
         installed = version(found.package)

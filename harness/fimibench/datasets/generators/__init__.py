@@ -1,4 +1,7 @@
-"""Seeded generators of transactions and graphs. To add one, write a `Recipe` and list it here."""
+"""Seeded generators of transactions and graphs.
+
+To add one, write a subclass of `Recipe` and list it in `GENERATORS`.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +14,7 @@ from fimibench.datasets.generators.quest import Quest, parse_quest_name
 from fimibench.datasets.generators.transactions import Independent, Table, Zipf
 from fimine.errors import InputError, unknown
 
-__all__ = ["GENERATORS", "Recipe", "get_generator", "recipe"]
+__all__ = ["GENERATORS", "Recipe", "get_generator_class", "recipe"]
 
 GENERATORS: dict[str, type[Recipe]] = {
     generator.name: generator
@@ -19,8 +22,8 @@ GENERATORS: dict[str, type[Recipe]] = {
 }
 
 
-def get_generator(name: str) -> type[Recipe]:
-    """Return the generator of that name. A name such as T10I4D100K stands for `quest`."""
+def get_generator_class(name: str) -> type[Recipe]:
+    """Return the class with this name. A name such as T10I4D100K stands for `quest`."""
     if name in GENERATORS:
         return GENERATORS[name]
     if parse_quest_name(name):
@@ -29,8 +32,8 @@ def get_generator(name: str) -> type[Recipe]:
 
 
 def recipe(name: str, params: Mapping[str, Any]) -> Recipe:
-    """Check one value for each of a generator's parameters, and return what writes that data."""
-    generator = get_generator(name)
+    """Check the parameters, which have one value each, and return a generator that is set up."""
+    generator = get_generator_class(name)
     for key in params:
         if key not in generator.model_fields:
             raise InputError(unknown(f"{name} parameter", key, list(generator.model_fields)))

@@ -1,4 +1,4 @@
-"""Graphs on the vertices 0 to n - 1, in time that follows the number of edges."""
+"""Generators of graphs on the vertices 0 to n - 1. Their time grows with the number of edges."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -7,19 +7,21 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from fimibench.datasets.generators.base import BLOCK, Block, Count, Ints, Probability, Recipe
+from fimibench.datasets.generators.base import BLOCK_SIZE, Block, Count, Ints, Probability, Recipe
 
 Vertices = Annotated[int, Field(ge=1, le=10**8)]
 
 
-class GraphRecipe(Recipe):
+class GraphGenerator(Recipe):
+    """The base class of the generators that write an edge list."""
+
     kind = "cliques"
 
     n: Vertices
 
     @abstractmethod
     def edges(self, rng: np.random.Generator) -> Iterator[tuple[Ints, Ints]]:
-        """Yield each edge once, in batches, as two arrays of ends."""
+        """Yield each edge once, in batches, as two arrays of end points."""
 
     def blocks(self, rng: np.random.Generator) -> Iterator[Block]:
         isolated = np.ones(self.n, bool)
@@ -31,8 +33,8 @@ class GraphRecipe(Recipe):
         yield _edge_lines(alone, alone)
 
 
-class Gnp(GraphRecipe):
-    """G(n, p): each pair is an edge with probability `p`, or as gives the mean `degree`."""
+class Gnp(GraphGenerator):
+    """The random graph G(n, p). The edge probability is `p`, or follows from the mean `degree`."""
 
     name = "gnp"
 
@@ -56,22 +58,22 @@ class Gnp(GraphRecipe):
             yield pairs - firsts[larger], larger
 
 
-class MoonMoser(GraphRecipe):
-    """The graph with the most maximal cliques, 3^(n/3): all edges but those within triples."""
+class MoonMoser(GraphGenerator):
+    """The graph with the most maximal cliques, 3^(n/3). It lacks only the edges within triples."""
 
     name = "moon_moser"
 
     n: Annotated[int, Field(ge=1, le=10**4)]
 
     def edges(self, rng: np.random.Generator) -> Iterator[tuple[Ints, Ints]]:
-        # Two vertices left over are a part of their own, and a single one joins the last triple.
+        # If two vertices are left over, they form a part. A single one joins the last triple.
         part = np.minimum(np.arange(self.n) // 3, max(self.n - 2, 0) // 3)
         for vertex in range(self.n):
             later = np.flatnonzero(part > part[vertex])
             yield np.full(len(later), vertex), later
 
 
-class Ring(GraphRecipe):
+class Ring(GraphGenerator):
     """Makino and Uno's sparse, locally dense graph: random edges within a distance on a ring."""
 
     name = "ring"
@@ -95,7 +97,7 @@ def _successes(trials: int, p: float, rng: np.random.Generator) -> Iterator[Ints
     """Yield the indexes of the trials that succeed, by jumping over those that fail."""
     last = -1
     while p > 0 and last < trials - 1:
-        batch = min(BLOCK, int((trials - last) * p) + 1)
+        batch = min(BLOCK_SIZE, int((trials - last) * p) + 1)
         indexes = last + np.cumsum(np.minimum(rng.geometric(p, batch), trials + 1))
         last = int(indexes[-1])
         yield indexes[indexes < trials]

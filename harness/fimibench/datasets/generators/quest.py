@@ -17,13 +17,13 @@ from fimibench.datasets.generators.base import (
     Block,
     Count,
     Ints,
+    ItemCount,
     Length,
     Probability,
     Recipe,
-    Universe,
     as_sets,
     block_sizes,
-    plain,
+    format_number,
 )
 
 LETTERS = {
@@ -38,21 +38,23 @@ UNITS = {"M": 10**6, "K": 10**3, "": 1}
 PART = re.compile(r"([TINPCD])(\d+(?:\.\d+)?)([KM]?)")
 
 CORRUPTION_MEAN = 0.5
-CORRUPTION_SPREAD = 0.1  # the paper calls it a variance; as a deviation it matches T10I4D100K best
+# The paper calls this a variance, but as a standard deviation it matches T10I4D100K best.
+CORRUPTION_SPREAD = 0.1
 
 
 def parse_quest_name(name: str) -> dict[str, float]:
-    """Return the parameters in a name such as T10I4D100K or T10.I4.D100K; none for other names."""
+    """Return the parameters in a name like T10I4D100K or T10.I4.D100K. Other names have none."""
     parts = PART.findall(name)
-    if not re.fullmatch(rf"(?:{PART.pattern}\.?)+", name) or len({p[0] for p in parts}) < len(
-        parts
-    ):
+    repeats_a_letter = len({part[0] for part in parts}) < len(parts)
+    if repeats_a_letter or not re.fullmatch(rf"(?:{PART.pattern}\.?)+", name):
         return {}
     return {LETTERS[key]: round(float(value) * UNITS[unit], 6) for key, value, unit in parts}
 
 
 class Patterns(NamedTuple):
-    items: Ints  # end to end
+    """The pool of patterns from which rows are filled."""
+
+    items: Ints  # one pattern after another
     lengths: Ints
     weights: NDArray[np.float64]
     corruption: NDArray[np.float64]  # the chance of losing one more item
@@ -66,7 +68,7 @@ class Quest(Recipe):
 
     length: Length = 10
     pattern_length: Length = 4
-    items: Universe = 1000
+    items: ItemCount = 1000
     patterns: Annotated[int, Field(ge=1, le=10**6)] = 2000
     correlation: Probability = 0.25
     rows: Count = 100_000
@@ -128,9 +130,9 @@ def _draw_corrupted(patterns: Patterns, draws: int, rng: np.random.Generator) ->
 
 
 def _fill_rows(wanted: Ints, sizes: Ints, rng: np.random.Generator) -> Ints:
-    """Cut a stream of patterns into rows of about the wanted lengths, for as long as it lasts.
+    """Cut a stream of patterns into rows of about the wanted lengths, until the stream ends.
 
-    A pattern that does not fit goes in anyway half of the time, and else opens the next row.
+    A pattern that does not fit goes in anyway half of the time, and otherwise starts the next row.
     """
     ends = [0, *np.cumsum(sizes).tolist()]
     cuts = [0]
@@ -151,4 +153,4 @@ def _fill_rows(wanted: Ints, sizes: Ints, rng: np.random.Generator) -> Ints:
 
 def _abbreviate(value: float) -> str:
     unit = next((unit for unit, size in UNITS.items() if value and value % size == 0), "")
-    return plain(value / UNITS[unit]) + unit
+    return format_number(value / UNITS[unit]) + unit

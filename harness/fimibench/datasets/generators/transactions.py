@@ -1,4 +1,4 @@
-"""Transactions of three simple kinds: click streams, categorical tables and pure noise."""
+"""Three simple generators of transactions: click streams, categorical tables and noise."""
 
 from collections.abc import Iterator
 from typing import Annotated, Self
@@ -10,10 +10,10 @@ from fimibench.datasets.generators.base import (
     Block,
     Count,
     Ints,
+    ItemCount,
     Length,
     Probability,
     Recipe,
-    Universe,
     as_sets,
     block_sizes,
 )
@@ -26,8 +26,8 @@ class Zipf(Recipe):
     kind = "itemsets"
 
     rows: Count = 100_000
-    items: Universe = 40_000
-    length: Length = 8  # mean number of draws a row; repeats count once
+    items: ItemCount = 40_000
+    length: Length = 8  # the mean number of draws for a row; a repeated item counts once
     exponent: Annotated[float, Field(ge=0, le=10)] = 1
     long_rows: Annotated[int, Field(ge=0)] = 0
     long_length: Annotated[int, Field(ge=1, le=10**6)] = 2000
@@ -54,9 +54,9 @@ class Zipf(Recipe):
 class Table(Recipe):
     """A dense categorical table: one item from each column, correlated through hidden classes.
 
-    Each row belongs to a class, which has a typical value in every column. A cell takes that
-    value with probability `correlation`, and else a fresh one. In a column, each value is
-    `1 - s` times as likely as the one before, for an `s` of its own whose mean is `skew`.
+    Each row belongs to a class, which has a typical value in every column. The row takes that
+    value with probability `correlation`, and otherwise a random one. Within a column, each value is
+    `1 - s` times as likely as the one before. Each column has its own `s`, whose mean is `skew`.
     """
 
     name = "table"
@@ -64,7 +64,7 @@ class Table(Recipe):
 
     rows: Count = 10_000
     columns: Annotated[int, Field(ge=1, le=10**5)] = 30
-    items: Universe = 120
+    items: ItemCount = 120
     correlation: Probability = 0.7
     skew: Annotated[float, Field(gt=0, lt=1)] = 0.6
     classes: Annotated[int, Field(ge=1, le=10**4)] = 20
@@ -89,8 +89,8 @@ class Table(Recipe):
         typical = draw(self.classes)
         for rows in block_sizes(self.rows, self.columns):
             follows = rng.random((rows, self.columns)) < self.correlation
-            cells = np.where(follows, typical[rng.integers(self.classes, size=rows)], draw(rows))
-            yield Block((cells + bounds[:-1]).ravel(), np.full(rows, self.columns))
+            elements = np.where(follows, typical[rng.integers(self.classes, size=rows)], draw(rows))
+            yield Block((elements + bounds[:-1]).ravel(), np.full(rows, self.columns))
 
 
 class Independent(Recipe):
@@ -100,14 +100,16 @@ class Independent(Recipe):
     kind = "itemsets"
 
     rows: Count = 10_000
-    items: Universe = 100
+    items: ItemCount = 100
     density: Annotated[float, Field(gt=0, le=1)] = 0.1
 
     def blocks(self, rng: np.random.Generator) -> Iterator[Block]:
         for rows in block_sizes(self.rows, max(1, self.items * self.density)):
             size = rows * self.items
-            cells = rng.choice(size, rng.binomial(size, self.density), replace=False, shuffle=False)
-            empty = np.flatnonzero(np.bincount(cells // self.items, minlength=rows) == 0)
+            elements = rng.choice(
+                size, rng.binomial(size, self.density), replace=False, shuffle=False
+            )
+            empty = np.flatnonzero(np.bincount(elements // self.items, minlength=rows) == 0)
             fillers = empty * self.items + rng.integers(self.items, size=len(empty))
-            row, item = np.divmod(np.sort(np.concatenate([cells, fillers])), self.items)
+            row, item = np.divmod(np.sort(np.concatenate([elements, fillers])), self.items)
             yield Block(item, np.bincount(row))
