@@ -20,7 +20,8 @@ from pathlib import Path
 import psutil
 
 import fimine.sinks.answers  # noqa: F401
-from fimibench.cli import INTERRUPTED, main
+from fimibench.cli import main
+from fimibench.cli.exit_status import INTERRUPTED
 from fimibench.measure.server import PR_SET_CHILD_SUBREAPER
 
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGKILL]
