@@ -47,8 +47,8 @@ def locate(entry: Entry, data_dir: Path | None = None) -> Path | None:
 def obtain(entry: Entry, data_dir: Path | None = None) -> Path:
     """Return the entry's file, which is downloaded or generated if it is not on this machine.
 
-    Raises `Unavailable` if it cannot be obtained, and `InputError` if a file with its name holds
-    different data.
+    Raises `Unavailable` if it cannot be obtained, and `InputError` if a file with its name
+    holds different data.
     """
     if path := locate(entry, data_dir):
         if not entry.generated and not has_known_hash(path, entry):
