@@ -161,9 +161,10 @@ def test_bicliques_are_verified_by_digest(lab, runner, lines, status, note):
     ids = {"ann": 0, "bob": 1, "chess": 0, "golf": 1}
     lab.write("answer.txt", "\n".join(lines).format(**ids) + "\n")
     miners = ["lcm", {"label": "m", "command": "cat answer.txt", "kind": "bicliques"}]
-    ours, theirs = lab.measure(runner, datasets=[{"bipartite": "members.txt"}], miners=miners)
+    rows = lab.measure(runner, datasets=[{"bipartite": "members.txt"}], miners=miners)
+    ours, theirs = sorted(rows, key=lambda row: row.miner)
     assert (ours.task, ours.support, ours.count) == ("maximal", None, 2)
-    assert verdicts([ours, theirs]) == {"lcm": ("ok", "digest"), "m": (status, "digest")}
+    assert verdicts(rows) == {"lcm": ("ok", "digest"), "m": (status, "digest")}
     assert note in theirs.note
 
 
