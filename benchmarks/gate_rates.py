@@ -31,8 +31,8 @@ from scipy.stats import mannwhitneyu
 from fimibench.gate.git import git
 from fimibench.gate.judge import WORSE, compare_records
 from fimibench.gate.records import Record, records_of
-from fimibench.gate.schedule import Trial, turns
-from fimibench.gate.stats import Rule
+from fimibench.gate.schedule import PairedCell, schedule_pairs
+from fimibench.gate.stats import DecisionRule
 from fimibench.store import read_run
 
 DATA = {"generate": "independent", "items": 40, "density": 0.3}
@@ -213,11 +213,11 @@ def replay(pairs: dict[str, Iterator[Pair]], cost: float) -> list[str]:
 
     `cost` is the seconds of a whole real check for each second of its timings.
     """
-    cells, rule = list(pairs), Rule(THRESHOLD, len(pairs))
+    cells, rule = list(pairs), DecisionRule(THRESHOLD, len(pairs))
     base, head = ({c: Record(values={"time": {}, "memory": {}}) for c in cells} for _ in range(2))
-    trials = [Trial(base[cell], head[cell]) for cell in cells]
+    trials = [PairedCell(base[cell], head[cell]) for cell in cells]
     clock = SimpleNamespace(spent=0.0)
-    for index in turns(trials, rule, lambda: clock.spent):
+    for index in schedule_pairs(trials, rule, lambda: clock.spent):
         trial, pair = trials[index], next(pairs[cells[index]])
         clock.spent += sum(pair[:2]) * cost
         for side, seconds, megabytes in ((trial.base, *pair[::2]), (trial.head, *pair[1::2])):

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import fimine
-from fimibench.datasets import get_entry, locate, recipe
+from fimibench.datasets import get_entry, locate, make_generator
 
 REPEATS = 3
 ZIPF = ("zipf", {"rows": 1_000_000, "seed": 21})
@@ -75,8 +75,8 @@ def main(scratch: Path, data_dir: Path | None) -> None:
             if path is None:
                 continue
         else:
-            name, path = recipe(*data).label(), scratch
-            time_forked(partial(recipe(*data).write, path))
+            name, path = make_generator(*data).label(), scratch
+            time_forked(partial(make_generator(*data).write, path))
         single, double = (partial(job, path, task, support, threads) for threads in (1, 2))
         rounds = [
             (time_forked(single), time_forked(double), time_forked(single, single))

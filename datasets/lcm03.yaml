@@ -10,25 +10,25 @@ table1:
     counts: {all: [24000, 9897000], closed: [23000, 755000], maximal: [3900, 118000]}}
   BMS-POS: {items: 1657, rows: 517255, mean_length: 6.5, supports: [0.1%, 0.01%],
     counts: {all: [122000, 33400000], closed: [122000, 21885000], maximal: [30000, 4280000]},
-    slip: "The public file has 515,597 rows."}
+    erratum: "The public file has 515,597 rows."}
   T10I5N1KP5KC0.25D200K: {items: 1000, rows: 200000, mean_length: 10.0, supports: [0.5%, 0.025%],
     counts: {all: [15000, 335000], closed: [14000, 229000], maximal: [7900, 114000]}}
   T30I15N1KP5KC0.25D200K: {items: 1000, rows: 200000, mean_length: 30.0, supports: [2%, 0.5%]}
   pumsb: {items: 7117, rows: 49046, mean_length: 74.0, supports: [95%, 55%],
-    slip: "The number of items is the range of their ids; 2,113 items occur."}
+    erratum: "The number of items is the range of their ids; 2,113 items occur."}
   pumsb_star: {items: 7117, rows: 49046, mean_length: 50.0, supports: [50%, 5%],
-    slip: "The number of items is the range of their ids; 2,088 items occur."}
+    erratum: "The number of items is the range of their ids; 2,088 items occur."}
   mushroom: {items: 120, rows: 8124, mean_length: 23.0, supports: [20%, 0.1%],
-    slip: "The number of items is the range of their ids."}
+    erratum: "The number of items is the range of their ids."}
   connect: {items: 130, rows: 67577, mean_length: 43.0, supports: [95%, 10%],
-    slip: "The number of items is the range of their ids, and that of rows is a misprint."}
+    erratum: "The number of items is the range of their ids, and that of rows is a misprint."}
   chess: {items: 76, rows: 3196, mean_length: 37.0, supports: [90%, 20%],
-    slip: "The number of items is the range of their ids."}
+    erratum: "The number of items is the range of their ids."}
   kosarak: {items: 130, rows: 67577, mean_length: 43.0, supports: [1%, 0.1%],
-    slip: "The paper repeats the size of connect here."}
+    erratum: "The paper repeats the size of connect here."}
   retail: {items: 16470, rows: 88162, mean_length: 10.3, supports: [0.1%, 0.01%]}
   accidents: {items: 469, rows: 340183, mean_length: 33.8, supports: [90%, 30%],
-    slip: "The number of items is the range of their ids."}
+    erratum: "The number of items is the range of their ids."}
 
 # The winner in each category of Table 2, at the low and at the high end of its supports.
 table3:

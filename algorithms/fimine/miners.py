@@ -1,4 +1,4 @@
-"""The table of miners. It drives the library, the config's validation and the tests."""
+"""The table of miners. The library, the checking of configs and the tests all read it."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,10 @@ from functools import cache
 from fimine.errors import InputError, unknown
 from fimine.search.miner import Miner, Option, PythonMiner, switch
 
-__all__ = ["ITEMSET_TASKS", "TASKS", "Miner", "Option", "PythonMiner", "get_miner", "list_miners"]
+__all__ = ["Miner", "Option", "PythonMiner", "get_miner", "list_miners"]
 
 logger = logging.getLogger("fimine")
 
-ITEMSET_TASKS = ("all", "closed", "maximal")
-TASKS = {"itemsets": ITEMSET_TASKS, "cliques": ("all", "maximal")}
 ENTRY_POINT_GROUP = "fimine.miners"
 
 

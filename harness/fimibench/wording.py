@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from fimibench.store import Params, Row
+from fimibench.store import Row
 from fimibench.store.cell import Cell
-from fimibench.store.cell import describe_dataset as describe_dataset
 
 # For each measure: its name on an axis, and an explanation of what it includes.
 MEASURES = {
@@ -109,19 +108,6 @@ def describe_data(cell: Cell, machines: Mapping[str, str]) -> str:
 def printable(text: str) -> str:
     """Put a user's text on one line, without the control characters that XML and TeX refuse."""
     return "".join(char if char.isprintable() else " " for char in text)
-
-
-def describe_cell(name: str, params: Params, task: str, support: int | None, threads: int) -> str:
-    words = [describe_dataset(name, params), task]
-    if support is not None:
-        words.append(f"support {support}")
-    if threads > 1:
-        words.append(f"{threads} threads")
-    return ", ".join(words)
-
-
-def cell_of(row: Row) -> str:
-    return describe_cell(row.dataset, row.params, row.task, row.support, row.threads)
 
 
 def describe_row(row: Row) -> str:

@@ -14,7 +14,7 @@ from fimine.data.bipartite import BipartiteGraph
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Int32s, as_int32s, copy
 from fimine.runtime.pool import WorkerPool
-from fimine.runtime.records import RecordBuffer, count_work, emit, put
+from fimine.runtime.records import RecordBuffer, count_work, emit, set_item
 from fimine.search.results import Results
 
 
@@ -61,7 +61,7 @@ def _put_sides(
     out: RecordBuffer, left: Int32s, n_left: int, right: Int32s, n_right: int, divider: int
 ) -> None:
     for index in range(n_left):
-        put(out, index, left[index])
-    put(out, n_left, divider)
+        set_item(out, index, left[index])
+    set_item(out, n_left, divider)
     for index in range(n_right):
-        put(out, n_left + 1 + index, right[index])
+        set_item(out, n_left + 1 + index, right[index])

@@ -18,7 +18,9 @@ from fimine.runtime.records import RecordBuffer
 
 Drain = Callable[[], None]
 
-ALONE = 0.01  # seconds before a second thread is started, which takes about a millisecond
+SINGLE_THREAD_TIME = (
+    0.01  # seconds before a second thread is started, which takes about a millisecond
+)
 _BASE_STACK = 16 << 20
 _STACK_PER_LEVEL = 2 << 10
 _JOIN_TIMEOUT = 0.1  # seconds to wait for a thread that is blocked, or compiling, after a stop
@@ -62,7 +64,7 @@ class WorkerPool:
         self._work: Callable[[RecordBuffer, Iterator[Any]], None] | None = None
         self._tasks: deque[Any] = deque()
         self._n_busy = 0
-        self._share_after = monotonic() + ALONE
+        self._share_after = monotonic() + SINGLE_THREAD_TIME
 
     # For miners.
 
@@ -75,7 +77,7 @@ class WorkerPool:
     def share(self, work: Callable[[RecordBuffer, Iterator[Any]], None], first_task: Any) -> None:
         """Call `work(buffer, tasks)` on this thread, and on another whenever there is a spare task.
 
-        `work` does each task that `tasks` yields. While a thread is idle, `buffer.wanted` is set at
+        `work` does each task that `tasks` yields. While a thread is idle, `buffer.work_wanted` is set at
         each flush; `work` should then split off part of what it has left, and `offer` it. A short
         search starts no other thread.
         """
@@ -91,7 +93,7 @@ class WorkerPool:
         """Hand a task to an idle thread."""
         with self._changed:
             self._tasks.append(task)
-            self.out.wanted = self._has_idle_thread()
+            self.out.work_wanted = self._has_idle_thread()
             if self._n_busy + len(self._tasks) > len(self._threads):
                 self._spawn(self._run_worker)
             self._changed.notify()
@@ -179,7 +181,7 @@ class WorkerPool:
             self.check()
             drain()
             self.n_flushes += 1
-            out.wanted = self._has_idle_thread()
+            out.work_wanted = self._has_idle_thread()
 
         try:
             out = self._local.out = RecordBuffer(self.longest, on_flush, self._counting)
@@ -207,7 +209,7 @@ class WorkerPool:
                     return
                 task = self._tasks.popleft()
                 self._n_busy += 1
-                self.out.wanted = len(self._threads) > 1 and self._has_idle_thread()
+                self.out.work_wanted = len(self._threads) > 1 and self._has_idle_thread()
             yield task
             with self._changed:
                 self._n_busy -= 1

@@ -42,7 +42,7 @@ class RecordBuffer(Struct):
     words: Int32s
     used: int
     budget: int  # work left until the next flush; negative while work is being counted
-    wanted: bool  # another thread is idle; see `WorkerPool.share`
+    work_wanted: bool  # another thread is idle; see `WorkerPool.share`
     on_flush: Callback
     counting: bool
     counted: int  # while counting, work since the last flush
@@ -72,7 +72,7 @@ def flush(out: RecordBuffer) -> None:
 
 
 @inlined
-def put(out: RecordBuffer, position: int, item: int) -> None:
+def set_item(out: RecordBuffer, position: int, item: int) -> None:
     """Set an item of the current itemset; `~item` makes it free."""
     out.items[position] = item
     out.kept = choose(position < out.kept, position, out.kept)
@@ -113,7 +113,7 @@ def emit(out: RecordBuffer, length: int, support: int) -> None:
     _end(out, at + 2)
 
 
-class Group(Struct):
+class ResultGroup(Struct):
     """Results that differ only in which of a few items they add to the current itemset."""
 
     choices: Int32s
@@ -128,7 +128,7 @@ class Group(Struct):
 
 
 @kernel
-def emit_group(out: RecordBuffer, length: int, group: Group) -> None:
+def emit_group(out: RecordBuffer, length: int, group: ResultGroup) -> None:
     """Report the first `length` items together with each entry of `group`."""
     n_choices, n_entries = group.n_choices, group.n_entries
     if n_entries:

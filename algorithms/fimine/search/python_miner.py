@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fimine.errors import InputError
 from fimine.native.jit import entry
 from fimine.runtime.pool import WorkerPool
-from fimine.runtime.records import RecordBuffer, emit, flush, put
+from fimine.runtime.records import RecordBuffer, emit, flush, set_item
 from fimine.sinks.shape import ResultShape
 
 _BATCH = 1 << 12  # words
@@ -62,7 +62,7 @@ def _replay(out: RecordBuffer, words: NDArray[np.int32]) -> None:
     while start < len(words):
         length = words[start]
         for position in range(length):
-            put(out, position, words[start + 2 + position])
+            set_item(out, position, words[start + 2 + position])
         emit(out, length, words[start + 1])
         start += 2 + length
     flush(out)

@@ -14,8 +14,8 @@ from fimine.native.bits import low_bits
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Bytes, Int32s, as_int64s
 from fimine.native.structs import Struct
-from fimine.readers.text.streams import PADDING, pieces
-from fimine.readers.text.tokens import BLANK, find_marks, not_text, token_length
+from fimine.readers.text.streams import PADDING, read_chunks
+from fimine.readers.text.tokens import SPACE, find_marks, not_text, token_length
 from fimine.sinks.digest import Digest, PartialDigest, add_result, hash_name, hash_on_side
 from fimine.sinks.shape import ResultShape
 
@@ -48,9 +48,9 @@ class AnswerReader(Struct):
         self._marks = np.empty(0, np.int32)
 
     def read(self, lines: bytes) -> None:
-        self.read_piece(np.frombuffer(lines + bytes(PADDING), np.uint8), len(lines))
+        self.read_chunk(np.frombuffer(lines + bytes(PADDING), np.uint8), len(lines))
 
-    def read_piece(self, text: np.ndarray, length: int) -> None:
+    def read_chunk(self, text: np.ndarray, length: int) -> None:
         if len(self._marks) < len(text):
             self.marks = self._marks = np.empty(len(text), np.int32)
             self.hits = self._hits = np.empty((len(text) // 2, 3), np.int32)
@@ -83,7 +83,7 @@ def _number(digits: Bytes, length: int) -> int:
 
 @inlined
 def _is_spmf_label(token: Bytes) -> bool:
-    return as_int64s(token)[0] & low_bits(40) == _SPMF_LABEL and token[5] <= BLANK
+    return as_int64s(token)[0] & low_bits(40) == _SPMF_LABEL and token[5] <= SPACE
 
 
 @inlined
@@ -105,7 +105,7 @@ def _digest_lines(reader: AnswerReader, length: int) -> int:
     n_marks = find_marks(text, length, marks)
     reader.n_hits = first = 0
     for mark in range(n_marks):
-        if text[marks[mark]] > BLANK:
+        if text[marks[mark]] > SPACE:
             continue
         n_items, support = mark - first, 0
         if n_items and reader.has_supports:
@@ -116,7 +116,7 @@ def _digest_lines(reader: AnswerReader, length: int) -> int:
         has_empty_side = False
         for item in range(n_items):
             name = text + marks[first + item]
-            if reader.n_dividers and name[0] == _DIVIDER and name[1] <= BLANK:
+            if reader.n_dividers and name[0] == _DIVIDER and name[1] <= SPACE:
                 has_empty_side |= item == side_start
                 side, side_start = side + 1, item + 1
             else:
@@ -134,23 +134,21 @@ def _digest_lines(reader: AnswerReader, length: int) -> int:
     return _FINE if n_marks >= 0 else _NOT_TEXT
 
 
-def digest_of(stream: IO[bytes], supports: Any = True) -> Digest:
+def digest_of(stream: IO[bytes], shape: ResultShape) -> Digest:
     """The digest of the results in a stream, in constant memory."""
-    shape = ResultShape(("",), supports) if isinstance(supports, bool) else supports
     reader = AnswerReader(shape)
-    for text, length in pieces(stream):
-        reader.read_piece(text, length)
+    for text, length in read_chunks(stream):
+        reader.read_chunk(text, length)
     return Digest.of([reader.sums])
 
 
 def bucket_of(
-    stream: IO[bytes], index: int, supports: Any, limit: int | None = None
+    stream: IO[bytes], index: int, shape: ResultShape, limit: int | None = None
 ) -> list[TextResult]:
     """The results in a stream that fall into one bucket of the digest, or the first `limit`."""
-    shape = ResultShape(("",), supports) if isinstance(supports, bool) else supports
     reader = AnswerReader(shape, index)
-    for text, length in pieces(stream):
-        reader.read_piece(text, length)
+    for text, length in read_chunks(stream):
+        reader.read_chunk(text, length)
         if limit is not None and len(reader.collected) >= limit:
             reader.wanted = -1
     return reader.collected[:limit]

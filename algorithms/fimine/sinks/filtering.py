@@ -11,21 +11,21 @@ from fimine.native.bits import popcount
 from fimine.native.jit import entry, inlined, kernel
 from fimine.native.structs import Struct
 from fimine.runtime.records import (
-    Group,
     RecordBuffer,
     RecordCursor,
+    ResultGroup,
     advance,
     copy_words,
     emit_group,
     flush,
-    put,
+    set_item,
 )
 
 
 class ResultFilter(Struct):
     cursor: RecordCursor
     out: RecordBuffer  # what the sinks read
-    group: Group
+    group: ResultGroup
     min_length: int
     max_length: int
     min_support: int
@@ -41,7 +41,7 @@ class ResultFilter(Struct):
         super().__init__(
             cursor=RecordCursor(source),
             out=RecordBuffer(longest, on_flush, False),
-            group=Group(),
+            group=ResultGroup(),
             min_length=lengths.min,
             max_length=lengths.max,
             min_support=min_support,
@@ -73,7 +73,7 @@ def _emit_hypercube(stage: ResultFilter, length: int, first: int) -> None:
     """Report the group with any subset of the free items from `first` on."""
     cursor = stage.cursor
     for index in range(first, cursor.n_free):
-        put(stage.out, length + index - first, ~cursor.free[index])
+        set_item(stage.out, length + index - first, ~cursor.free[index])
     emit_group(stage.out, length + cursor.n_free - first, stage.group)
 
 
@@ -87,7 +87,7 @@ def _emit_slice(
     while max_length > 0 and (min_length > 0 or max_length < n_free - first):
         if min_length > n_free - first:
             return
-        put(stage.out, length, stage.cursor.free[first])
+        set_item(stage.out, length, stage.cursor.free[first])
         first += 1
         _emit_slice(stage, length + 1, first, min_length - 1, max_length - 1)
     _emit_hypercube(stage, length, first if max_length > 0 else n_free)
@@ -99,7 +99,7 @@ def _filter(stage: ResultFilter) -> None:
     while advance(cursor):
         n_fixed, n_free = cursor.n_fixed, cursor.n_free
         for position in range(cursor.n_unchanged, n_fixed):
-            put(out, position, cursor.fixed[position])
+            set_item(out, position, cursor.fixed[position])
         copy_words(group.choices, cursor.choices, cursor.n_choices)
         group.n_choices = cursor.n_choices
         min_length, max_length = stage.min_length - n_fixed, stage.max_length - n_fixed

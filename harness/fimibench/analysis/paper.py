@@ -10,7 +10,7 @@ import yaml
 
 from fimibench.analysis.ranking import support_bands, without_disqualified
 from fimibench.analysis.results import Result, by_cell, counts, grouped
-from fimibench.datasets import Entry, catalog
+from fimibench.datasets import CatalogEntry, catalog
 from fimibench.shipped import shipped
 from fimibench.store import ContestantInfo, DatasetInfo
 from fimine.data.support import Support
@@ -36,7 +36,7 @@ class DatasetProfile:
     mean_length: float
     supports: list[int]
     counts: dict[str, list[int | None]]
-    slip: str | None = None  # A note on a mistake in the published row.
+    erratum: str | None = None  # A note on a mistake in the published row.
 
     def differences(self, other: "DatasetProfile") -> list[str]:
         """Name the figures that differ. Counts are compared only at equal supports."""
@@ -93,11 +93,11 @@ def published() -> dict[str, Any]:
     return dict(yaml.safe_load((shipped("datasets") / "lcm03.yaml").read_bytes()))
 
 
-def paper_datasets() -> list[Entry]:
+def paper_datasets() -> list[CatalogEntry]:
     return [catalog()[name] for name in published()["table1"]]
 
 
-def results_on(entry: Entry, results: list[Result]) -> list[Result]:
+def results_on(entry: CatalogEntry, results: list[Result]) -> list[Result]:
     """Return the one-thread results on a catalog dataset at its original size."""
     return [
         r
@@ -111,7 +111,7 @@ def counts_by_support(results: list[Result], task: str) -> dict[int, int]:
     return {c.support: n for c, n in counts(results).items() if c.support and c.task == task}
 
 
-def published_profile(entry: Entry) -> DatasetProfile:
+def published_profile(entry: CatalogEntry) -> DatasetProfile:
     row = published()["table1"][entry.name]
     supports = [Support.parse(support).count(row["rows"]) for support in row["supports"]]
     return DatasetProfile(**{"counts": {}, **row, "supports": supports})

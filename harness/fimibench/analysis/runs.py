@@ -7,8 +7,7 @@ from typing import Any
 
 from fimibench.store import ContestantInfo, Run, read_run
 from fimibench.store.cell import dataset_of, pairs
-from fimine.errors import InputError, unknown
-from fimine.kinds import KINDS
+from fimine.errors import InputError
 
 Record = dict[str, Any]  # One measurement, by the column names of `fimibench.load`.
 
@@ -33,10 +32,6 @@ def read_runs(folders: Iterable[Path | str]) -> dict[str, Run]:
     runs = [read_run(folder) for folder in {Path(f).resolve(): f for f in folders}.values()]
     if not runs:
         raise InputError("no run folder was given")
-    for run in runs:
-        for data in run.manifest.datasets:
-            if data.kind not in KINDS:
-                raise InputError(f"{run.folder}: {unknown('kind of pattern', data.kind, KINDS)}")
     choices = (
         [run.manifest.name for run in runs],
         [run.folder.resolve().name for run in runs],

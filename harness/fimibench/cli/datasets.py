@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from fimibench.datasets import GENERATORS, catalog, get_entry, locate, obtain, recipe
+from fimibench.datasets import GENERATORS, catalog, get_entry, locate, make_generator, obtain
 from fimine.data.support import Support
 from fimine.errors import InputError
 from fimine.kinds import KINDS
@@ -126,7 +126,7 @@ def generate(name: str, params: tuple[str, ...], seed: int | None, out: Path | N
             values[key] = int(text) if text.isdigit() else float(text)
         except ValueError:
             raise InputError(f"{param!r} is not of the form KEY=NUMBER, as in rows=1000") from None
-    generator = recipe(name, values)
+    generator = make_generator(name, values)
     out = None if str(out) == "-" else out
     generator.write(out or sys.stdout.buffer)
     if out:

@@ -49,7 +49,7 @@ def run(
     from fimibench.report.summary import print_plan, print_summary
 
     plan = make_plan(load_config(config))
-    for peer in plan.missing_peers:
+    for peer in plan.missing_contestants:
         log.warning("left out: %s", peer.reason)
     if dry_run:
         print_plan(plan, data_dir)

@@ -44,7 +44,7 @@ def _load(path: Path, extended_by: list[Path]) -> Config:
     if config.extends is None:
         return config
     chain = [*extended_by, path.resolve()]
-    with config.origin.blamed("extends"):
+    with config.origin.locating_errors("extends"):
         base = _find_config(config.extends, path.parent)
         if base.resolve() in chain:
             raise InputError(

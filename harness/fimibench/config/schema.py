@@ -44,7 +44,7 @@ class Origin:
         return self.document.error([*self.keys, *keys], message)
 
     @contextmanager
-    def blamed(self, *keys: str) -> Iterator[None]:
+    def locating_errors(self, *keys: str) -> Iterator[None]:
         """Put the file, line and key in front of any `InputError` that the block raises."""
         try:
             yield
@@ -178,7 +178,7 @@ class DatasetSection(Section, _FileKeys):  # type: ignore[misc]
             if key not in kind.data.read_options:
                 valid = [*type(self).model_fields, *kind.data.read_options]
                 raise self.origin.error(unknown("key", key, valid), key)
-        with self.origin.blamed():
+        with self.origin.locating_errors():
             ReadOptions.parse(**options)
 
 

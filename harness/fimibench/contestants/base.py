@@ -33,7 +33,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Host:
+class ServerSpec:
     """Says how to start a server process. Contestants for which this is equal share a server."""
 
     adapter: str | None  # A module in `adapters`, or None for the server that runs commands.
@@ -51,12 +51,12 @@ class Contestant:
     info: ContestantInfo
     kind: str  # A name in `fimine.kinds.KINDS`.
     tasks: tuple[str, ...]
-    host: Host
+    server_spec: ServerSpec
     settings: dict[str, Any] = field(default_factory=dict)
     argv: tuple[str, ...] = ()
     input_format: InputFormat = "plain"
     warms_up: bool = True  # Whether it is called on a tiny input before it is measured.
-    counts: bool = True  # Whether it can give the number of results without writing them.
+    can_count: bool = True  # Whether it can give the number of results without writing them.
 
     @property
     def label(self) -> str:
@@ -70,9 +70,12 @@ class Contestant:
     def with_interface(self, interface: str) -> "Contestant":
         """Return this contestant, set up to deliver its results through another interface."""
         info = self.info.model_copy(update={"sha256": code_hash([self.info.sha256, interface], [])})
-        host = replace(self.host, identity=f"{self.host.identity} {interface}")
+        server_spec = replace(self.server_spec, identity=f"{self.server_spec.identity} {interface}")
         return replace(
-            self, info=info, host=host, settings=self.settings | {"interface": interface}
+            self,
+            info=info,
+            server_spec=server_spec,
+            settings=self.settings | {"interface": interface},
         )
 
 

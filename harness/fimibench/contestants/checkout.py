@@ -24,10 +24,10 @@ class Checkout:
     def tree(self) -> Path:
         return self.home / "tree"
 
-    def place(self, path: Path) -> Path | None:
+    def translate_path(self, path: Path) -> Path | None:
         """Map a path in the working tree to this revision. Return None for any other path."""
         path = path.resolve()
-        inside = path.is_relative_to(self.working_tree) and not self.owns(path)
+        inside = path.is_relative_to(self.working_tree) and not self.contains(path)
         return self.tree / path.relative_to(self.working_tree) if inside else None
 
     def folder(self, config_folder: Path) -> Path:
@@ -35,10 +35,10 @@ class Checkout:
 
         For a config outside the repository, this is the top of the revision.
         """
-        folder = self.place(config_folder) or self.tree
+        folder = self.translate_path(config_folder) or self.tree
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
-    def owns(self, path: Path) -> bool:
+    def contains(self, path: Path) -> bool:
         """Whether the path is in this revision's tree or in its Python environment."""
         return path.resolve().is_relative_to(self.home)

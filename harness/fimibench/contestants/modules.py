@@ -34,7 +34,7 @@ def locate_package(
         raise NotInRevision(
             f"there is no module {package!r}; the config may need 'build: pip install .'"
         )
-    elif not any(map(checkout.owns, paths)):
+    elif not any(map(checkout.contains, paths)):
         raise NotInRevision(
             f"{package!r} would be loaded from {paths[0]}, and not from the revision"
         )

@@ -58,7 +58,7 @@ class ContestantResolver:
     def _get(self, miner: MinerSection, kind: str, task: str) -> Contestant | None:
         key = (id(miner), kind, task)
         if key not in self._cache:
-            with miner.origin.blamed():
+            with miner.origin.locating_errors():
                 self._cache[key] = self._register(miner, kind, task)
         return self._cache[key]
 

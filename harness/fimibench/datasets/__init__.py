@@ -1,21 +1,26 @@
 """The catalog of public datasets and the seeded generators, which supply the data of a run."""
 
-from fimibench.datasets.entries import Entry, KnownCount, catalog, get_entry
-from fimibench.datasets.generators import GENERATORS, Recipe, get_generator_class, recipe
-from fimibench.datasets.lookup import Unavailable, locate, obtain
+from fimibench.datasets.entries import CatalogEntry, KnownCount, catalog, get_entry
+from fimibench.datasets.generators import (
+    GENERATORS,
+    DataGenerator,
+    get_generator_class,
+    make_generator,
+)
+from fimibench.datasets.lookup import DatasetUnavailable, locate, obtain
 from fimibench.datasets.shape import describe
 
 __all__ = [
     "GENERATORS",
-    "Entry",
+    "CatalogEntry",
+    "DataGenerator",
+    "DatasetUnavailable",
     "KnownCount",
-    "Recipe",
-    "Unavailable",
     "catalog",
     "describe",
     "get_entry",
     "get_generator_class",
     "locate",
+    "make_generator",
     "obtain",
-    "recipe",
 ]

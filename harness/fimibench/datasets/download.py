@@ -15,7 +15,7 @@ import pooch
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
-from fimibench.datasets.entries import Entry
+from fimibench.datasets.entries import CatalogEntry
 from fimibench.datasets.shape import has_known_hash, shape_difference
 from fimine.errors import InputError
 
@@ -27,7 +27,7 @@ class DownloadError(Exception):
     """A download failed. The message completes the sentence "NAME is missing: ..."."""
 
 
-def download(entry: Entry, url: str, target: Path) -> None:
+def download(entry: CatalogEntry, url: str, target: Path) -> None:
     """Store the dataset at `target`, or raise `DownloadError` and leave no file behind."""
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         # Neither name is one that a concurrent lookup of the cache would match.
@@ -71,7 +71,7 @@ def _unpack(downloaded: Path, unpacked: Path, url: str, member: str | None) -> N
         shutil.copyfileobj(source, stack.enter_context(unpacked.open("wb")))
 
 
-def _check(path: Path, entry: Entry) -> None:
+def _check(path: Path, entry: CatalogEntry) -> None:
     if has_known_hash(path, entry):
         return
     if entry.pinned:

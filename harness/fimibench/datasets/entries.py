@@ -21,7 +21,7 @@ class KnownCount:
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogEntry:
     """One dataset of `datasets/catalog.yaml`.
 
     `kind` names the kind of pattern that is searched for in it. `sha256` is the hash of the
@@ -59,13 +59,13 @@ class Entry:
 
 
 @cache
-def catalog() -> dict[str, Entry]:
+def catalog() -> dict[str, CatalogEntry]:
     """Return every entry by its name, in the order of the file, which groups them by family."""
     fields = yaml.safe_load((shipped("datasets") / "catalog.yaml").read_bytes())
-    return {name: Entry(name, **entry) for name, entry in fields.items()}
+    return {name: CatalogEntry(name, **entry) for name, entry in fields.items()}
 
 
-def get_entry(name: str) -> Entry:
+def get_entry(name: str) -> CatalogEntry:
     if name not in catalog():
         raise InputError(unknown("dataset", name, list(catalog())))
     return catalog()[name]

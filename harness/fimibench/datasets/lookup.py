@@ -6,18 +6,18 @@ from pathlib import Path
 
 import platformdirs
 
-from fimibench.datasets.entries import Entry
-from fimibench.datasets.generators import recipe
+from fimibench.datasets.entries import CatalogEntry
+from fimibench.datasets.generators import make_generator
 from fimibench.datasets.shape import has_known_hash, shape_difference
 from fimine.errors import InputError
 
 log = logging.getLogger("fimibench")
 
 
-class Unavailable(InputError):
+class DatasetUnavailable(InputError):
     """A dataset is not on this machine and cannot be downloaded."""
 
-    def __init__(self, entry: Entry, reason: str) -> None:
+    def __init__(self, entry: CatalogEntry, reason: str) -> None:
         source = f" (from {entry.url})" if entry.url else ""
         super().__init__(
             f"{entry.name} is missing: {reason}. "
@@ -31,7 +31,7 @@ def cache_folder() -> Path:
     return Path(cache) / "datasets"
 
 
-def locate(entry: Entry, data_dir: Path | None = None) -> Path | None:
+def locate(entry: CatalogEntry, data_dir: Path | None = None) -> Path | None:
     """Look in `data_dir`, FIMIBENCH_DATA and the cache, with their subfolders, in that order."""
     # The user's folders are not searched for a generated dataset. A file of that name could be the
     # original one, and it would then be wrongly labelled as generated.
@@ -44,10 +44,10 @@ def locate(entry: Entry, data_dir: Path | None = None) -> Path | None:
     return None
 
 
-def obtain(entry: Entry, data_dir: Path | None = None) -> Path:
+def obtain(entry: CatalogEntry, data_dir: Path | None = None) -> Path:
     """Return the entry's file, which is downloaded or generated if it is not on this machine.
 
-    Raises `Unavailable` if it cannot be obtained, and `InputError` if a file with its name
+    Raises `DatasetUnavailable` if it cannot be obtained, and `InputError` if a file with its name
     holds different data.
     """
     if path := locate(entry, data_dir):
@@ -57,13 +57,13 @@ def obtain(entry: Entry, data_dir: Path | None = None) -> Path:
     path = cache_folder() / entry.file
     path.parent.mkdir(parents=True, exist_ok=True)
     if entry.generated:
-        recipe(entry.name, {}).write(path)
+        make_generator(entry.name, {}).write(path)
     else:
         _download(entry, path)
     return path
 
 
-def _check_shape(path: Path, entry: Entry) -> None:
+def _check_shape(path: Path, entry: CatalogEntry) -> None:
     if difference := shape_difference(path, entry):
         raise InputError(
             f"{path} is not the catalog's {entry.name}: {difference}. "
@@ -73,16 +73,16 @@ def _check_shape(path: Path, entry: Entry) -> None:
         log.warning("%s matches the size of %s, but is not the published file.", path, entry.name)
 
 
-def _download(entry: Entry, path: Path) -> None:
+def _download(entry: CatalogEntry, path: Path) -> None:
     if entry.url is None:
-        raise Unavailable(entry, "the catalog has no address for it")
+        raise DatasetUnavailable(entry, "the catalog has no address for it")
     if os.environ.get("FIMIBENCH_OFFLINE", "") not in ("", "0"):
-        raise Unavailable(entry, "FIMIBENCH_OFFLINE is set")
+        raise DatasetUnavailable(entry, "FIMIBENCH_OFFLINE is set")
 
     from fimibench.datasets.download import DownloadError, download
 
     try:
         download(entry, entry.url, path)
     except DownloadError as error:
-        raise Unavailable(entry, str(error)) from error
+        raise DatasetUnavailable(entry, str(error)) from error
     log.warning("Fetched %s. %s. %s", entry.name, entry.credit, entry.terms or "")

@@ -7,7 +7,7 @@ import hashlib
 import math
 from pathlib import Path
 
-from fimibench.datasets.entries import Entry
+from fimibench.datasets.entries import CatalogEntry
 from fimine.kinds import KINDS
 
 
@@ -16,14 +16,14 @@ def describe(path: Path, kind: str) -> dict[str, float]:
     return KINDS[kind].data.read(path).describe()
 
 
-def has_known_hash(path: Path, entry: Entry) -> bool:
+def has_known_hash(path: Path, entry: CatalogEntry) -> bool:
     if entry.sha256 is None:
         return False
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest() == entry.sha256
 
 
-def shape_difference(path: Path, entry: Entry) -> str | None:
+def shape_difference(path: Path, entry: CatalogEntry) -> str | None:
     """Say how a file differs from an entry's published shape, or return None if it does not."""
     found = describe(path, entry.kind)
     for key, published in entry.shape.items():

@@ -45,7 +45,7 @@ def git(folder: Path, *arguments: str | Path, stdin: str = "", **variables: str)
     return os.fsdecode(process.stdout).removesuffix("\n")
 
 
-def top_of(folder: Path) -> Path | None:
+def repository_root(folder: Path) -> Path | None:
     """The root of the working tree that contains a folder, or None if there is none."""
     try:
         return Path(git(folder, "rev-parse", "--show-toplevel")).resolve()

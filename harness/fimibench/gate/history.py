@@ -14,7 +14,7 @@ from fimibench.gate import git
 from fimibench.gate.judge import estimates_of, short_commit
 from fimibench.gate.paired import BASE_FOLDER
 from fimibench.gate.records import records_of
-from fimibench.gate.stats import FLOORS, RESOLUTION, Rule
+from fimibench.gate.stats import FLOORS, RESOLUTION, DecisionRule
 from fimibench.gate.steps import Change, find_changes
 from fimibench.store import MANIFEST, Run, Status, read_run
 from fimine import InputError
@@ -133,7 +133,7 @@ def _relative_points(base: Run, head: Run) -> Iterator[tuple[TimelineKey, Point]
     for cell, record in records_of(head).items():
         if cell not in pinned or not record.status == pinned[cell].status == "ok":
             continue
-        for measure, found in estimates_of(pinned[cell], record, Rule(0, 1)).items():
+        for measure, found in estimates_of(pinned[cell], record, DecisionRule(0, 1)).items():
             absolute = max(found.base, RESOLUTION * FLOORS[measure])
             key = TimelineKey(cell, measure, f"against {short_commit(pin)}", True, record.data)
             yield from ((key, Point(pin, 1, absolute)), (key, Point(commit, found.ratio, absolute)))

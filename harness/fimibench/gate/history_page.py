@@ -14,7 +14,7 @@ from fimibench.gate.judge import short_commit
 from fimibench.gate.output import UNITS, markdown_table
 from fimibench.report.figures import layout
 from fimibench.report.figures.layout import Chart, Panel
-from fimibench.report.figures.style import GREY, SIZES, Look, rc
+from fimibench.report.figures.style import GREY, SIZES, Theme, rc
 from fimibench.wording import FAILURES, plural
 from fimine.files import open_output, write_all
 
@@ -57,7 +57,7 @@ def write_page(history: History, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     parts = [markdown_table(summary(history), "", COLUMNS, change_rows(history))]
     size = SIZES["screen"]
-    look = Look(list(dict.fromkeys(line.name for line in history.timelines)))
+    theme = Theme(list(dict.fromkeys(line.name for line in history.timelines)))
     with matplotlib.style.context(["default", rc(size.font)]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         for number, (cell, timelines) in enumerate(
@@ -65,12 +65,12 @@ def write_page(history: History, folder: Path) -> Path:
         ):
             panels: list[list[Panel | None]] = [
                 [
-                    partial(_draw, timelines=of_measure, commits=history.commits, look=look)
+                    partial(_draw, timelines=of_measure, commits=history.commits, theme=theme)
                     for of_measure in grouped(row, lambda line: line.measure).values()
                 ]
                 for row in grouped(timelines, lambda line: line.relative).values()
             ]
-            legend = {line.name: look.line(line.name) for line in timelines}
+            legend = {line.name: theme.line(line.name) for line in timelines}
             figure = layout.lay_out(Chart(cell, panels, legend, heading=cell), size)
             with open_output(folder / f"history-{number}.svg") as file:
                 write_all(file, layout.to_bytes(figure, "svg"))
@@ -80,11 +80,11 @@ def write_page(history: History, folder: Path) -> Path:
     return folder / PAGE
 
 
-def _draw(ax: Axes, timelines: list[Timeline], commits: list[str], look: Look) -> None:
+def _draw(ax: Axes, timelines: list[Timeline], commits: list[str], theme: Theme) -> None:
     """Draw timelines of one measure into a panel, and mark their changes."""
     positions = {commit: position for position, commit in enumerate(commits)}
     for line in timelines:
-        xs, style = [positions[commit] for commit in line.commits], look.line(line.name)
+        xs, style = [positions[commit] for commit in line.commits], theme.line(line.name)
         style["markersize"] = 3
         ax.plot(xs, line.values, **style)
         for change in line.changes:

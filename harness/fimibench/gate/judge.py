@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from fimibench.gate.records import Record, Records, records_of
-from fimibench.gate.stats import FLOORS, Estimate, Rule, estimate
+from fimibench.gate.stats import FLOORS, DecisionRule, Estimate, estimate
 from fimibench.store import Run
 from fimibench.wording import FAILURES, percent
 
@@ -77,7 +77,7 @@ def compare_runs(base: Run, head: Run, threshold: float, drift: float) -> Compar
         (after.base_commit, after.started) == (before.commit, before.started)
     )
     machines = [(old[cell].machine, new[cell].machine) for cell in new if cell in old]
-    rule = Rule(threshold, len(machines), None if paired else drift)
+    rule = DecisionRule(threshold, len(machines), None if paired else drift)
     notes = [
         f"The runs are from different machines ({one}; {other}), so their answers and work "
         "counters are compared, but not their time and memory."
@@ -99,7 +99,7 @@ def compare_runs(base: Run, head: Run, threshold: float, drift: float) -> Compar
     return Comparison(names[0], names[1], findings, notes)
 
 
-def compare_records(base: Records, head: Records, rule: Rule | None) -> list[Finding]:
+def compare_records(base: Records, head: Records, rule: DecisionRule | None) -> list[Finding]:
     """Return the findings, worst first. Without a rule, time and memory are not compared."""
     findings = [_judge(cell, base.get(cell), head.get(cell), rule) for cell in head | base]
 
@@ -110,7 +110,7 @@ def compare_records(base: Records, head: Records, rule: Rule | None) -> list[Fin
     return sorted(findings, key=worst_first)
 
 
-def estimates_of(base: Record, head: Record, rule: Rule) -> dict[str, Estimate]:
+def estimates_of(base: Record, head: Record, rule: DecisionRule) -> dict[str, Estimate]:
     """Estimate the change of each measure that both sides have. Incomplete pairs are left out."""
     found = {}
     for measure in FLOORS:
@@ -123,7 +123,9 @@ def estimates_of(base: Record, head: Record, rule: Rule) -> dict[str, Estimate]:
     return found
 
 
-def _judge(cell: str, base: Record | None, head: Record | None, rule: Rule | None) -> Finding:
+def _judge(
+    cell: str, base: Record | None, head: Record | None, rule: DecisionRule | None
+) -> Finding:
     if head and head.status == "wrong":
         changed = base is not None and base.status == "ok"
         return Finding(cell, ["changed answer" if changed else "wrong answer"], head.note)

@@ -12,12 +12,12 @@ from pathlib import Path
 from fimibench import store
 from fimibench.analysis.results import grouped
 from fimibench.config.schema import Config
-from fimibench.contestants.base import Contestant, Host, Job
+from fimibench.contestants.base import Contestant, Job, ServerSpec
 from fimibench.gate import git
 from fimibench.gate.records import Record
-from fimibench.gate.revisions import CannotCompare, lay_out
-from fimibench.gate.schedule import Trial, turns
-from fimibench.gate.stats import Rule
+from fimibench.gate.revisions import CannotCompare, prepare_checkout
+from fimibench.gate.schedule import PairedCell, schedule_pairs
+from fimibench.gate.stats import DecisionRule
 from fimibench.measure.runner import JobRunner, Outcome, choose_method
 from fimibench.plan.inputs import Input
 from fimibench.plan.series import Plan, make_plan
@@ -114,8 +114,8 @@ def measure_revisions(check: Check, scratch: Path, out: Path, progress: Progress
         matched = _match_sides(bases, heads, head_run, runner)
         progress.say(f"Measuring {plural(len(matched), 'cell')} in pairs")
         order = partial(
-            turns,
-            rule=Rule(check.threshold, len(bases)),
+            schedule_pairs,
+            rule=DecisionRule(check.threshold, len(bases)),
             spent=lambda: time.perf_counter() - start,
             first=check.config.repeats,
             budget=check.budget,
@@ -133,7 +133,9 @@ def _prepare_revisions(
         sources_of(entry)  # This reports a mistake in the entry before the long build.
         if "auto" in (entry.supports or []):
             raise entry.origin.error("a check needs fixed supports, not auto", "supports")
-    repository = (None if document.preset else git.top_of(document.folder)) or git.top_of(Path())
+    repository = (
+        None if document.preset else git.repository_root(document.folder)
+    ) or git.repository_root(Path())
     if repository is None:
         raise InputError(f"neither {document.title} nor the current folder is in a git repository")
     base = git.resolve(repository, check.base)
@@ -143,9 +145,11 @@ def _prepare_revisions(
     # The names are equally long: even the length of a path can change a program's speed.
     for name, commit in (("base", base), ("head", head)):
         progress.say(f"{'Building' if config.build else 'Checking out'} the {name}")
-        plans.append(make_plan(config, lay_out(repository, commit, scratch / name, config)))
-    absent_before = {absent.name for absent in plans[0].missing_peers}
-    for absent in plans[1].missing_peers:
+        plans.append(
+            make_plan(config, prepare_checkout(repository, commit, scratch / name, config))
+        )
+    absent_before = {absent.name for absent in plans[0].missing_contestants}
+    for absent in plans[1].missing_contestants:
         if absent.what == "contestant" and absent.name in absent_before:
             raise CannotCompare(f"neither revision has {absent.name} of its own: {absent.reason}")
     return [base, head or git.working_commit(repository, base)], plans
@@ -218,16 +222,16 @@ def _match_sides(
 
 def _time_pairs(
     matched: list[tuple[Side, Side]],
-    order: Callable[[list[Trial]], Iterator[int]],
+    order: Callable[[list[PairedCell]], Iterator[int]],
     runner: JobRunner,
 ) -> None:
-    trials = [Trial(base.record, head.record) for base, head in matched]
+    trials = [PairedCell(base.record, head.record) for base, head in matched]
     # For each server of the head, the cells that it has measured since it was started.
-    served: dict[Host, set[int]] = defaultdict(set)
+    served: dict[ServerSpec, set[int]] = defaultdict(set)
     for index in order(trials):
         # The chance layout of a server's memory changes times by up to 5%, and all its forks
         # inherit it. So no two pairs of a cell may be measured by the same servers.
-        cells = served[matched[index][1].answer.contestant.host]
+        cells = served[matched[index][1].answer.contestant.server_spec]
         if index in cells:
             runner.servers.restart(side.warm_up(runner.scratch) for side in matched[index])
             cells.clear()

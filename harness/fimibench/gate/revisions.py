@@ -33,7 +33,7 @@ class CannotCompare(Exception):
     """The two revisions cannot be measured against each other."""
 
 
-def lay_out(repository: Path, commit: str | None, home: Path, config: Config) -> Checkout:
+def prepare_checkout(repository: Path, commit: str | None, home: Path, config: Config) -> Checkout:
     """Copy a commit into `home`, and build it there. The commit None means the working tree."""
     # Unequal seeds would give the two sides' dictionaries different speeds for a whole check.
     variables = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
@@ -66,7 +66,7 @@ def _map_to_checkout(folders: Iterable[Path], checkout: Checkout) -> Iterator[Pa
     A folder that git ignores is also kept, since it may hold dependencies that were not copied.
     """
     for folder in folders:
-        if in_checkout := checkout.place(folder) if folder.is_absolute() else None:
+        if in_checkout := checkout.translate_path(folder) if folder.is_absolute() else None:
             yield in_checkout
         if not in_checkout or git.is_ignored(
             checkout.working_tree, in_checkout.relative_to(checkout.tree)
@@ -107,7 +107,7 @@ def _import_path(checkout: Checkout) -> list[Path]:
             folders.append(folder)
         # pip hides the folders in a .pth file from a build, so the standard library is left out.
         elif not folder.is_relative_to(sys.base_prefix):
-            folders.append(checkout.place(folder) or folder)
+            folders.append(checkout.translate_path(folder) or folder)
     return folders
 
 
@@ -144,7 +144,7 @@ def _check_packages(folder: Path, checkout: Checkout) -> None:
     for marker in [*folder.glob("src/*/__init__.py"), *checkout.tree.glob("src/*/__init__.py")]:
         name = marker.parent.name
         places = find_package(name, Path(checkout.python), folder, checkout.variables)
-        if places and not any(map(checkout.owns, places)):
+        if places and not any(map(checkout.contains, places)):
             raise CannotCompare(
                 f"both sides would load {name!r} from {places[0]}; give the config "
                 "'build: pip install .', and keep that folder off PYTHONPATH"

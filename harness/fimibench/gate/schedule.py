@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fimibench.gate.judge import estimates_of
 from fimibench.gate.records import Record
-from fimibench.gate.stats import Rule
+from fimibench.gate.stats import DecisionRule
 
 MIN_PAIRS = 5  # With fewer pairs, no cell can get the verdict ok.
 MAX_PAIRS = 200
@@ -18,7 +18,7 @@ WEIGHT_IF_WORSE, WEIGHT_IF_UNDECIDED, WEIGHT_IF_BETTER = 8, 1, 0.5
 
 
 @dataclass(eq=False)
-class Trial:
+class PairedCell:
     """The measurements that one cell has so far, in the base and in the head."""
 
     base: Record
@@ -30,9 +30,9 @@ class Trial:
         return self.base.status == self.head.status == "ok"
 
 
-def turns(
-    trials: Sequence[Trial],
-    rule: Rule,
+def schedule_pairs(
+    trials: Sequence[PairedCell],
+    rule: DecisionRule,
     spent: Callable[[], float],
     first: int = MIN_PAIRS,
     budget: float | None = None,
@@ -66,7 +66,7 @@ def turns(
         weights[index] = _weight(trials[index], rule)
 
 
-def _weight(trial: Trial, rule: Rule) -> float:
+def _weight(trial: PairedCell, rule: DecisionRule) -> float:
     """The cell's weight in the choice of the next pair. It is 0 if the cell needs no more."""
     if not trial.both_ok or trial.pairs >= MAX_PAIRS:
         return 0
@@ -82,7 +82,7 @@ def _weight(trial: Trial, rule: Rule) -> float:
     return WEIGHT_IF_BETTER * any(e.verdict == "ok" and e.ratio < 1 / e.limit for e in estimates)
 
 
-def _always_worse(trial: Trial, rule: Rule) -> bool:
+def _always_worse(trial: PairedCell, rule: DecisionRule) -> bool:
     """Whether the estimate exceeds the limit and the head was worse in every pair so far.
 
     Such a cell is decided within a few more pairs, so it must not pass for lack of time.
@@ -94,7 +94,7 @@ def _always_worse(trial: Trial, rule: Rule) -> bool:
     )
 
 
-def _default_budget(trials: list[Trial]) -> float:
+def _default_budget(trials: list[PairedCell]) -> float:
     all_cells = slowest = 0.0
     for trial in trials:
         pair = sum(min(side.values["time"].values()) for side in (trial.base, trial.head))

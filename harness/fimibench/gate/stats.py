@@ -24,7 +24,7 @@ Bounds = Callable[[float], tuple[float, float]]  # Gives the interval for a one-
 
 
 @dataclass(frozen=True)
-class Rule:
+class DecisionRule:
     """The settings by which the cells of one comparison are judged."""
 
     threshold: float  # The smallest change that counts, as a fraction.
@@ -57,7 +57,9 @@ class Estimate:
     repeats: int
 
 
-def estimate(measure: str, base: Sequence[float], head: Sequence[float], rule: Rule) -> Estimate:
+def estimate(
+    measure: str, base: Sequence[float], head: Sequence[float], rule: DecisionRule
+) -> Estimate:
     """Judge the values of one cell: in pairs or, if the rule allows for drift, as two samples."""
     floor = FLOORS[measure]
     old, new = ([math.log(max(x, RESOLUTION * floor)) for x in side] for side in (base, head))

@@ -50,14 +50,14 @@ class JobRunner:
         warm_up = self.servers.warm_up(server, contestant, job)
         if not server.load.succeeded:
             note = f"could not be loaded: {self._describe_failure(server.process, server.load)}"
-            self.servers.stop(contestant.host)
+            self.servers.stop(contestant.server_spec)
             return Outcome("crashed", note)
         reply = self._send_job(server.process, contestant, job, warm_up, limits)
         check_free_space(self.scratch)
         start_up_s = 0.0 if contestant.argv else server.load_s + server.first_warm_up_s
         outcome = self._classify(server.process, reply, _measures(reply, start_up_s), limits)
         if self._method == "spawn":
-            self.servers.stop(contestant.host)
+            self.servers.stop(contestant.server_spec)
         return outcome
 
     def _send_job(
@@ -71,7 +71,7 @@ class JobRunner:
         if contestant.argv:
             to_stdout = "output" not in commands.placeholders(" ".join(contestant.argv))
             stdout = job.output if to_stdout else os.devnull
-            program, argv = commands.fill(contestant, job)
+            program, argv = commands.fill_placeholders(contestant, job)
             return process.request(
                 limits, False, do="execute", program=program, argv=argv, stdout=stdout
             )

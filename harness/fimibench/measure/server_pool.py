@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fimibench.contestants import adapters
-from fimibench.contestants.base import Contestant, Host, Job
+from fimibench.contestants.base import Contestant, Job, ServerSpec
 from fimibench.measure.server_process import Reply, ServerProcess
 from fimibench.store import Limits, Method
 from fimibench.store.machine import default_limits, usable_cores
@@ -38,8 +38,8 @@ class ServerPool:
         self._scratch = scratch
         self._limits = limits
         self._method = method
-        self._running: dict[Host, Server] = {}
-        self._worked_in_fork: dict[tuple[Host, str], bool] = {}  # by host and tiny job
+        self._running: dict[ServerSpec, Server] = {}
+        self._worked_in_fork: dict[tuple[ServerSpec, str], bool] = {}  # by server and tiny job
         self._closed = False
         # This is the contestants' TMPDIR, since one that is killed cannot remove its own files.
         self._temporary = scratch / "tmp"
@@ -49,21 +49,23 @@ class ServerPool:
 
     def prepare(self, jobs: Iterable[tuple[Contestant, Job]]) -> None:
         """Compile and warm up for jobs like these, with one server on each core at a time."""
-        by_host: dict[Host, list[tuple[Contestant, Job]]] = {}
+        by_server: dict[ServerSpec, list[tuple[Contestant, Job]]] = {}
         for contestant, job in jobs:
-            by_host.setdefault(contestant.host, []).append((contestant, job))
+            by_server.setdefault(contestant.server_spec, []).append((contestant, job))
 
-        def prepare_host(host: Host) -> None:
-            for contestant, job in by_host[host]:
+        def prepare_server(server_spec: ServerSpec) -> None:
+            for contestant, job in by_server[server_spec]:
                 self.warm_up(self.get(contestant), contestant, job)
             if self._method == "spawn":
-                self.stop(host)
+                self.stop(server_spec)
 
         # One server of each miner goes first, so that the others find its code already compiled.
-        first = {jobs[0][0].info.miner: host for host, jobs in reversed(by_host.items())}
+        first = {
+            jobs[0][0].info.miner: server_spec for server_spec, jobs in reversed(by_server.items())
+        }
         pool = ThreadPoolExecutor(usable_cores())
         try:
-            list(pool.map(prepare_host, sorted(by_host, key=lambda h: h not in first.values())))
+            list(pool.map(prepare_server, sorted(by_server, key=lambda h: h not in first.values())))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
@@ -71,25 +73,29 @@ class ServerPool:
         """Replace the servers whose memory these jobs would inherit. A command inherits none."""
         forked = [(c, job) for c, job in jobs if self._method == "fork" and not c.argv]
         for contestant, _ in forked:
-            self.stop(contestant.host)
+            self.stop(contestant.server_spec)
         self.prepare(forked)
 
     def get(self, contestant: Contestant) -> Server:
         """Return the contestant's server, which is started if it is not running."""
-        host = contestant.host
-        if host in self._running and self._running[host].process.alive:
-            return self._running[host]
-        self.stop(host)
+        server_spec = contestant.server_spec
+        if server_spec in self._running and self._running[server_spec].process.alive:
+            return self._running[server_spec]
+        self.stop(server_spec)
         if self._closed:  # An interrupt came while another thread was preparing.
             raise KeyboardInterrupt
         start = time.perf_counter()
-        flags = [] if host.adapter else ["-S", "-I"]
-        process = ServerProcess([host.python, *flags], host, self._method, self._temporary)
-        server = self._running[host] = Server(process)
-        adapter = host.adapter and str(Path(adapters.__file__).with_name(f"{host.adapter}.py"))
+        flags = [] if server_spec.adapter else ["-S", "-I"]
+        process = ServerProcess(
+            [server_spec.python, *flags], server_spec, self._method, self._temporary
+        )
+        server = self._running[server_spec] = Server(process)
+        adapter = server_spec.adapter and str(
+            Path(adapters.__file__).with_name(f"{server_spec.adapter}.py")
+        )
         limits = self._warm_up_limits(contestant)
         server.load = server.process.request(
-            limits, True, do="load", adapter=adapter, module=host.module
+            limits, True, do="load", adapter=adapter, module=server_spec.module
         )
         server.load_s = time.perf_counter() - start
         return server
@@ -111,14 +117,14 @@ class ServerPool:
             server.warm_ups[repr(tiny)] = self._try_warm_up(server, contestant, asdict(tiny))
         return asdict(tiny) if server.warm_ups[repr(tiny)] else None
 
-    def stop(self, host: Host) -> None:
-        if server := self._running.pop(host, None):
+    def stop(self, server_spec: ServerSpec) -> None:
+        if server := self._running.pop(server_spec, None):
             server.process.close()
 
     def close(self) -> None:
         self._closed = True
-        for host in list(self._running):
-            self.stop(host)
+        for server_spec in list(self._running):
+            self.stop(server_spec)
 
     def _tiny_input(self, kind: str) -> Path:
         return self._scratch / f"tiny-{kind}{KINDS[kind].data.suffix}"
@@ -126,7 +132,7 @@ class ServerPool:
     def _try_warm_up(self, server: Server, contestant: Contestant, tiny: dict[str, Any]) -> bool:
         # A fork runs the job first. It does any compiling, and can fail without harming the server.
         limits, process = self._warm_up_limits(contestant), server.process
-        key = contestant.host, repr(tiny)
+        key = contestant.server_spec, repr(tiny)
         if self._method == "fork" and key not in self._worked_in_fork:
             trial = process.request(limits, False, do="call", job=tiny, warm_up=None)
             if not process.alive:

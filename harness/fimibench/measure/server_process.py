@@ -18,7 +18,7 @@ from typing import IO, Any, Literal
 
 import psutil
 
-from fimibench.contestants.base import Host
+from fimibench.contestants.base import ServerSpec
 from fimibench.contestants.types.commands import search_path
 from fimibench.measure.process_tree import ProcessTree
 from fimibench.store import Limits
@@ -47,7 +47,9 @@ class Reply:
 class ServerProcess:
     """The harness's handle on a running `server.py`."""
 
-    def __init__(self, interpreter: list[str], host: Host, method: str, temporary: Path) -> None:
+    def __init__(
+        self, interpreter: list[str], server_spec: ServerSpec, method: str, temporary: Path
+    ) -> None:
         self._tag = secrets.token_hex(8)
         script = Path(__file__).with_name("server.py")
         variables = {"PATH": search_path(), "TMPDIR": str(temporary)}
@@ -57,8 +59,8 @@ class ServerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            cwd=host.folder,
-            env=os.environ | variables | dict(host.variables),
+            cwd=server_spec.folder,
+            env=os.environ | variables | dict(server_spec.variables),
             bufsize=0,
             start_new_session=True,
         )

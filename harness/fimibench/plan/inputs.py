@@ -14,7 +14,7 @@ import numpy as np
 
 import fimine
 from fimibench.contestants.base import InputFormat
-from fimibench.datasets import Entry, Recipe, describe, obtain
+from fimibench.datasets import CatalogEntry, DataGenerator, describe, obtain
 from fimibench.plan.sources import Source
 from fimibench.store import DatasetInfo
 from fimine.data.names import Names
@@ -39,7 +39,7 @@ class Input:
     path: Path
     names: Names | None = None  # The user's names for the ids, if the data was renumbered.
     auto_supports: list[int] = field(default_factory=list)
-    catalog_entry: Entry | None = None  # None for a sample, to which no known count applies.
+    catalog_entry: CatalogEntry | None = None  # None for a sample, to which no known count applies.
 
     def file(self, input_format: InputFormat) -> Path:
         """Return the file in a contestant's format, and write it first if that is necessary."""
@@ -59,12 +59,14 @@ def prepare(source: Source, stem: Path, data_dir: Path | None) -> Input:
     """Find or generate the data, and write it to `stem` plus the suffix of its format."""
     data_type = KINDS[source.kind].data
     path = stem.with_suffix(data_type.suffix)
-    entry = source.data if isinstance(source.data, Entry) else None
-    if isinstance(source.data, Recipe):
+    entry = source.data if isinstance(source.data, CatalogEntry) else None
+    if isinstance(source.data, DataGenerator):
         source.data.write(path)
         original = path
     else:
-        original = obtain(source.data, data_dir) if isinstance(source.data, Entry) else source.data
+        original = (
+            obtain(source.data, data_dir) if isinstance(source.data, CatalogEntry) else source.data
+        )
     params, auto_supports = dict(source.swept), []
     data = _read(data_type, original, source.read_options)
     keeps_ids = False
@@ -86,7 +88,7 @@ def prepare(source: Source, stem: Path, data_dir: Path | None) -> Input:
         kind=source.kind,
         sha256=sha256,
         catalog=entry.name if entry else None,
-        generated=entry.generated if entry else isinstance(source.data, Recipe),
+        generated=entry.generated if entry else isinstance(source.data, DataGenerator),
         family=entry.family if entry else None,
         category=entry.category if entry else None,
         **shape,

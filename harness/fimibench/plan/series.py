@@ -38,14 +38,14 @@ class Series:
         return KINDS[self.source.kind].has_support and not self.supports
 
     @property
-    def per_support(self) -> int:
+    def measurements_per_support(self) -> int:
         """The number of measurements at each support, if none fails."""
         return len(self.threads) * len(self.contestants) * self.repeats
 
     @property
-    def size(self) -> int:
+    def n_measurements(self) -> int:
         """The number of measurements if none fails. With `auto`, this is a lower bound."""
-        return max(len(self.supports), 1) * self.per_support
+        return max(len(self.supports), 1) * self.measurements_per_support
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Plan:
     config: Config
     series: list[Series]
     contestants: list[ContestantInfo]
-    missing_peers: list[Missing]
+    missing_contestants: list[Missing]
     limits: Limits
 
 
@@ -63,11 +63,11 @@ def make_plan(config: Config, checkout: Checkout | None = None) -> Plan:
     """Expand and check a config. With a `checkout`, the contestants are those of that revision."""
     resolver = ContestantResolver(config, checkout)
     series: list[Series] = []
-    size = 0
+    n_measurements = 0
     for dataset in config.datasets:
         added = _series_of(dataset, config, resolver)
-        size += sum(one.size for one in added)
-        if size > MAX_MEASUREMENTS:
+        n_measurements += sum(one.n_measurements for one in added)
+        if n_measurements > MAX_MEASUREMENTS:
             raise dataset.origin.error(f"the plan has more than {MAX_MEASUREMENTS:,} measurements")
         series += added
     _check_names_are_unique(series)

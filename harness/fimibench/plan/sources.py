@@ -8,7 +8,7 @@ from typing import Any
 
 from fimibench.config.schema import KIND_BY_FILE_KEY, DatasetSection, Origin
 from fimibench.config.values import as_list
-from fimibench.datasets import Entry, Recipe, get_entry, recipe
+from fimibench.datasets import CatalogEntry, DataGenerator, get_entry, make_generator
 from fimibench.store import Params
 from fimibench.store.cell import describe_dataset
 from fimine import InputError
@@ -23,7 +23,7 @@ class Source:
 
     name: str
     kind: str  # A name in `fimine.kinds.KINDS`.
-    data: Entry | Path | Recipe
+    data: CatalogEntry | Path | DataGenerator
     swept: Params  # The values of the generator's swept parameters.
     rows: int | str | None  # The number or percentage of rows to which the data is resampled.
     origin: Origin = field(compare=False)
@@ -43,7 +43,7 @@ def sources_of(dataset: DatasetSection) -> list[Source]:
     if math.prod(map(len, [sizes, *swept_values])) > MAX_SOURCES:
         raise dataset.origin.error(f"the sweeps make more than {MAX_SOURCES:,} datasets")
     if dataset.generate:
-        with dataset.origin.blamed():
+        with dataset.origin.locating_errors():
             sources = _generated_sources(dataset, dataset.generate)
     else:
         name, kind, data = _find_stored_data(dataset)
@@ -65,11 +65,11 @@ def _check_keys(dataset: DatasetSection, source: Source) -> None:
         raise dataset.origin.error(f"{source.name} needs 'supports', which is a list or auto")
 
 
-def _find_stored_data(dataset: DatasetSection) -> tuple[str, str, Entry | Path]:
+def _find_stored_data(dataset: DatasetSection) -> tuple[str, str, CatalogEntry | Path]:
     """Return the name, the kind and the data of a catalog dataset or of a file."""
     key = dataset.file_key
     if key is None:
-        with dataset.origin.blamed("name"):
+        with dataset.origin.locating_errors("name"):
             found = get_entry(str(dataset.name))
         return found.label, found.kind, found
     path = dataset.origin.document.folder / Path(getattr(dataset, key)).expanduser()
@@ -88,7 +88,7 @@ def _generated_sources(dataset: DatasetSection, generator_name: str) -> list[Sou
     swept = [key for key, values in given.items() if isinstance(values, list)]
     sources = []
     for point in product(*map(as_list, given.values())):
-        generator = recipe(generator_name, dict(zip(given, point, strict=True)))
+        generator = make_generator(generator_name, dict(zip(given, point, strict=True)))
         name = f"{dataset.name} (generated)" if dataset.name else generator.label(swept)
         values = {key: getattr(generator, key) for key in swept}
         sources += [

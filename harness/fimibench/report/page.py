@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from fimibench.report.figures.layout import Chart as Chart
-from fimibench.report.figures.layout import Panel as Panel
+from fimibench.report.figures.layout import Chart
 
 Value = str | int | float | None
 

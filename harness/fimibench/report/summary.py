@@ -7,7 +7,7 @@ from statistics import geometric_mean, median
 
 from rich.table import Table
 
-from fimibench.datasets import Entry, locate
+from fimibench.datasets import CatalogEntry, locate
 from fimibench.plan.series import Plan
 from fimibench.store import Factor, Row, Run
 from fimibench.store.cell import Cell, pairs
@@ -25,7 +25,7 @@ def print_plan(plan: Plan, data_dir: Path | None) -> None:
     absent: dict[str, None] = {}
     for series in plan.series:
         source = series.source
-        if isinstance(source.data, Entry) and not locate(source.data, data_dir):
+        if isinstance(source.data, CatalogEntry) and not locate(source.data, data_dir):
             absent[source.name] = None
         table.add_row(
             str(source),
@@ -39,7 +39,7 @@ def print_plan(plan: Plan, data_dir: Path | None) -> None:
     console.print(table)
     bound = "At least " if any(series.auto for series in plan.series) else ""
     console.print(
-        f"{bound}{sum(series.size for series in plan.series):,} measurements "
+        f"{bound}{sum(series.n_measurements for series in plan.series):,} measurements "
         f"({plural(plan.config.repeats, 'repeat')} of each miner in each cell). "
         f"Each is limited to {plan.limits.time_s:g} s and {plan.limits.memory_mb:g} MB."
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fimibench import store
-from fimibench.datasets import Unavailable
+from fimibench.datasets import DatasetUnavailable
 from fimibench.measure.runner import JobRunner, choose_method
 from fimibench.plan.inputs import Input, prepare
 from fimibench.plan.series import Plan
@@ -79,10 +79,10 @@ def prepare_inputs(
         if source.name in missing:
             continue
         progress.say(f"Preparing {source}")
-        with source.origin.blamed():
+        with source.origin.locating_errors():
             try:
                 inputs[source] = prepare(source, scratch / f"input-{number}", data_dir)
-            except Unavailable as error:
+            except DatasetUnavailable as error:
                 if not source.origin.document.preset:
                     raise
                 log.warning("%s", error)
@@ -125,7 +125,7 @@ def manifest_of(
         datasets=list(datasets.values()),
         contestants=plan.contestants,
         factors=factors,
-        missing=[*missing, *plan.missing_peers],
+        missing=[*missing, *plan.missing_contestants],
         config=config.model_dump(mode="json", exclude_defaults=True, exclude={"extends"}),
     )
 

@@ -86,4 +86,7 @@ def _unfinished_groups(prepared: list[PreparedSeries], run: Run) -> list[SeriesG
 
 
 def _count_steps(prepared: list[PreparedSeries]) -> int:
-    return sum(len(supports_of(series, data)) * series.per_support for series, data in prepared)
+    return sum(
+        len(supports_of(series, data)) * series.measurements_per_support
+        for series, data in prepared
+    )

@@ -71,8 +71,10 @@ class Verifier:
         reference_answer = self._get_reference_answer()
         answers = [
             replace(reference_answer, contestant=contestant)
-            if reference_answer and contestant.host == self._reference.host
-            else self._get_answer(contestant, with_digest=self._by_digest or not contestant.counts)
+            if reference_answer and contestant.server_spec == self._reference.server_spec
+            else self._get_answer(
+                contestant, with_digest=self._by_digest or not contestant.can_count
+            )
             for contestant in contestants
         ]
         accepted = self._choose_accepted(reference_answer, answers)

@@ -23,8 +23,8 @@ from clique_oracle import (
     small_graphs,
 )
 from fimibench.datasets import catalog
+from fimine.kinds import KINDS
 from fimine.runtime.pool import WorkerPool
-from fimine.sinks.answers import digest_of
 
 every_miner = pytest.mark.parametrize(("miner", "task"), MINERS_AND_TASKS)
 # These skip most cliques that are not maximal, and so can handle large ones.
@@ -123,7 +123,7 @@ def test_the_text_the_count_and_the_digest_agree(task):
     assert as_sets(map(str.split, text.getvalue().decode().splitlines())) == brute_force(
         edges, task
     )
-    assert digest_of(io.BytesIO(text.getvalue()), supports=False) == found.digest()
+    assert KINDS["cliques"].digest_of(io.BytesIO(text.getvalue())) == found.digest()
 
 
 @pytest.mark.parametrize(
@@ -139,7 +139,7 @@ def test_the_text_the_count_and_the_digest_agree(task):
 def test_threads_split_branches_and_find_the_same(edges, task, monkeypatch):
     expected = fimine.find_cliques(edges, task, threads=1).digest()
     tasks, offer = [], WorkerPool.offer
-    monkeypatch.setattr("fimine.runtime.pool.ALONE", 0)
+    monkeypatch.setattr("fimine.runtime.pool.SINGLE_THREAD_TIME", 0)
     monkeypatch.setattr(
         WorkerPool, "offer", lambda pool, task: (tasks.append(task), offer(pool, task))
     )

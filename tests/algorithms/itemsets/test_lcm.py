@@ -96,7 +96,7 @@ def test_splitting_at_every_chance_loses_and_repeats_nothing(monkeypatch, seed, 
     offers = []
     offer = WorkerPool.offer
     monkeypatch.setattr(RecordBuffer, "__init__", eager)
-    monkeypatch.setattr("fimine.runtime.pool.ALONE", 0)
+    monkeypatch.setattr("fimine.runtime.pool.SINGLE_THREAD_TIME", 0)
     monkeypatch.setattr(
         WorkerPool, "offer", lambda pool, split: offer(pool, offers.append(1) or split)
     )

@@ -137,19 +137,21 @@ def test_numerals_are_parsed_as_integers_only_if_that_changes_nothing(monkeypatc
         )
         return rows_of(data)
 
-    as_text, coded, code = read(), [], long_numerals._code
-    monkeypatch.setattr(long_numerals, "SMALLEST", 0)
-    monkeypatch.setattr(long_numerals, "_PIECE", 5000)
-    monkeypatch.setattr(long_numerals, "_code", lambda *given: coded.append(1) or code(*given))
+    as_text, coded, code = read(), [], long_numerals._encode_column
+    monkeypatch.setattr(long_numerals, "MIN_FILE_BYTES", 0)
+    monkeypatch.setattr(long_numerals, "_CHUNK_BYTES", 5000)
+    monkeypatch.setattr(
+        long_numerals, "_encode_column", lambda *given: coded.append(1) or code(*given)
+    )
     assert read() == as_text
     assert bool(coded) == (odd is None)
 
 
 @pytest.mark.parametrize("n_threads", [1, 2, 5])
 def test_threads_group_shuffled_cells_in_their_order(monkeypatch, n_threads):
-    monkeypatch.setattr(layouts, "_SMALLEST_PART", 10)
+    monkeypatch.setattr(layouts, "_MIN_PART_ELEMENTS", 10)
     rng = np.random.default_rng(n_threads)
     rows, codes = rng.integers(1, 50, 1003), rng.integers(-1, 30, 1003)
-    data = layouts.from_cells(rows, layouts.Column(codes, range(30)), 52, n_threads)
+    data = layouts.from_elements(rows, layouts.Column(codes, range(30)), 52, n_threads)
     expected = [list(dict.fromkeys(codes[(rows == row) & (codes >= 0)])) for row in range(52)]
     assert [row.tolist() for row in np.split(data.items, data.offsets[1:-1])] == expected

@@ -195,7 +195,7 @@ def test_two_files_cannot_share_a_name(lab):
 def test_only_a_preset_may_leave_out_a_peer_that_is_not_installed(lab, monkeypatch):
     monkeypatch.setitem(peers.PEERS, "lcm5", replace(peers.PEERS["lcm5"], package="not-there"))
     plan = plan_of(lab, "extends: yardstick")
-    assert "lcm5" in [missing.name for missing in plan.missing_peers]
+    assert "lcm5" in [missing.name for missing in plan.missing_contestants]
     assert labels(plan.series[0]) == ["lcm"]
     with pytest.raises(InputError, match="extra 'peers'"):
         plan_of(lab, DATA + "miners: [lcm5]")
@@ -210,6 +210,6 @@ def test_each_preset_makes_a_plan(name):
 def test_a_miner_for_an_older_processor_has_its_own_compiler_target(lab):
     plan = lab.plan(miners=["lcm", {"miner": "lcm", "processor": "avx2"}])
     usual, older = plan.series[0].contestants
-    assert (older.label, usual.host.variables) == ("lcm avx2", ())
-    assert dict(older.host.variables)["NUMBA_CPU_NAME"] == "haswell"
+    assert (older.label, usual.server_spec.variables) == ("lcm avx2", ())
+    assert dict(older.server_spec.variables)["NUMBA_CPU_NAME"] == "haswell"
     assert older.info.sha256 != usual.info.sha256

@@ -44,7 +44,11 @@ def test_generated_entries_are_labelled_as_generated():
     generated = [entry for entry in ENTRIES if entry.generated]
     assert len(generated) == 2
     for entry in generated:
-        assert entry.label == datasets.recipe(entry.name, {}).label() == f"{entry.name} (generated)"
+        assert (
+            entry.label
+            == datasets.make_generator(entry.name, {}).label()
+            == f"{entry.name} (generated)"
+        )
 
 
 @pytest.mark.parametrize("entry", [e for e in ENTRIES if e.known_counts()], ids=lambda e: e.name)

@@ -9,7 +9,7 @@ from statistics import mean, pstdev
 import pytest
 
 import fimine
-from fimibench.datasets import GENERATORS, recipe
+from fimibench.datasets import GENERATORS, make_generator
 from fimibench.datasets.generators import base, graphs
 from fimine import InputError
 
@@ -26,7 +26,7 @@ SMALL = {
 
 def lines(name, **params):
     buffer = io.BytesIO()
-    recipe(name, params).write(buffer)
+    make_generator(name, params).write(buffer)
     return [
         [int(word) for word in line.split(" ")] for line in buffer.getvalue().decode().splitlines()
     ]
@@ -55,7 +55,7 @@ def test_rows_are_nonempty_sorted_sets_of_the_items(name, any_blocks):
     rows = lines(name, **SMALL[name])
     assert len(rows) == 700
     assert all(row == sorted(set(row)) for row in rows)
-    assert max(map(max, rows)) < recipe(name, SMALL[name]).items
+    assert max(map(max, rows)) < make_generator(name, SMALL[name]).items
 
 
 @pytest.mark.parametrize("name", [n for n, g in GENERATORS.items() if g.kind == "cliques"])
@@ -112,21 +112,21 @@ def test_independent_items_have_the_density():
 
 
 def test_quest_names_give_the_parameters():
-    made = recipe("T30I15N1KP5KC0.25D200K", {})
+    made = make_generator("T30I15N1KP5KC0.25D200K", {})
     assert (made.length, made.pattern_length, made.items) == (30, 15, 1000)
     assert (made.patterns, made.correlation, made.rows) == (5000, 0.25, 200_000)
-    assert recipe("T10.I4.D1.5M", {}).rows == 1_500_000
+    assert make_generator("T10.I4.D1.5M", {}).rows == 1_500_000
 
 
 def test_labels_name_the_data_as_generated_without_the_swept_values():
-    assert recipe("T10I4D100K", {"seed": 3}).label() == "T10I4D100K seed=3 (generated)"
-    assert recipe("T10I4", {"rows": 50}).label(swept=["rows"]) == "T10I4 (generated)"
-    assert recipe("gnp", {"n": 9, "p": 0.5}).label(swept=["n"]) == "gnp p=0.5 (generated)"
+    assert make_generator("T10I4D100K", {"seed": 3}).label() == "T10I4D100K seed=3 (generated)"
+    assert make_generator("T10I4", {"rows": 50}).label(swept=["rows"]) == "T10I4 (generated)"
+    assert make_generator("gnp", {"n": 9, "p": 0.5}).label(swept=["n"]) == "gnp p=0.5 (generated)"
 
 
 def test_quest_is_like_the_real_file(real_file, tmp_path):
     real, made = real_file("T10I4D100K.dat"), tmp_path / "made.dat"
-    recipe("T10I4D100K", {}).write(made)
+    make_generator("T10I4D100K", {}).write(made)
     lengths = [[len(line.split()) for line in path.open()] for path in (real, made)]
     assert mean(lengths[1]) == pytest.approx(mean(lengths[0]), rel=0.02)
     assert pstdev(lengths[1]) == pytest.approx(pstdev(lengths[0]), rel=0.03)
@@ -154,12 +154,12 @@ def test_quest_is_like_the_real_file(real_file, tmp_path):
 )
 def test_bad_parameters_are_named(name, params, message):
     with pytest.raises(InputError, match=message):
-        recipe(name, params)
+        make_generator(name, params)
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
 def test_a_pipe_is_written_into_and_not_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
-    threading.Thread(target=recipe("gnp", {"n": 2, "p": 1}).write, args=[pipe]).start()
+    threading.Thread(target=make_generator("gnp", {"n": 2, "p": 1}).write, args=[pipe]).start()
     assert pipe.read_text() == "0 1\n"
     assert stat.S_ISFIFO(pipe.stat().st_mode)

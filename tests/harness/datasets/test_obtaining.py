@@ -10,11 +10,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from fimibench.datasets import Entry, Unavailable, get_entry, locate, obtain
+from fimibench.datasets import CatalogEntry, DatasetUnavailable, get_entry, locate, obtain
 from fimine import InputError
 
 TEXT = b"1 2 3\n1 2\n2 4 5 6\n"
-TOY = Entry(
+TOY = CatalogEntry(
     name="toy",
     kind="itemsets",
     file="toy.dat",
@@ -102,7 +102,7 @@ def test_different_data_under_a_catalog_name_is_refused(tmp_path):
     put(tmp_path / "toy.dat", TEXT + b"1 2 3\n")
     with pytest.raises(InputError, match="rows is 4, not 3") as caught:
         obtain(PINNED, tmp_path)
-    assert not isinstance(caught.value, Unavailable)
+    assert not isinstance(caught.value, DatasetUnavailable)
 
 
 def test_a_generated_entry_is_made_and_never_taken_from_the_users_files(tmp_path, cache):
@@ -115,7 +115,7 @@ def test_a_generated_entry_is_made_and_never_taken_from_the_users_files(tmp_path
 def test_offline_nothing_is_fetched_and_the_message_says_where_to_put_it(serve, monkeypatch):
     entry = serve(PINNED, "toy.dat", TEXT)
     monkeypatch.setenv("FIMIBENCH_OFFLINE", "1")
-    with pytest.raises(Unavailable, match=r"Put toy\.dat \(from http.*FIMIBENCH_DATA"):
+    with pytest.raises(DatasetUnavailable, match=r"Put toy\.dat \(from http.*FIMIBENCH_DATA"):
         obtain(entry)
 
 
@@ -157,6 +157,6 @@ def test_terms_are_shown_on_the_first_fetch_only(serve, caplog):
     ids=["absent", "cut off", "short", "a page", "corrupt", "cut archive", "no member"],
 )
 def test_a_bad_download_leaves_nothing_behind(serve, cache, entry, name, body, promised, cause):
-    with pytest.raises(Unavailable, match=cause):
+    with pytest.raises(DatasetUnavailable, match=cause):
         obtain(serve(entry, name, body, promised))
     assert list(cache.iterdir()) == []

@@ -10,7 +10,7 @@ import pytest
 import fimine
 from fimibench.config.loading import load_config
 from fimibench.gate import git
-from fimibench.gate.revisions import lay_out
+from fimibench.gate.revisions import prepare_checkout
 from fimibench.store import read_run
 from repositories import BACKEND, PYPROJECT, SLOW_S, command, module, script
 
@@ -214,7 +214,9 @@ def test_a_build_sees_tags_and_submodules_and_no_ignored_file(repo, tmp_path, mo
     before = repo.state()
     monkeypatch.setenv("GIT_DIR", str(repo.folder / ".git"))  # as in a hook
     for revision, kernel in ((commit, "old"), (None, "new")):
-        checkout = lay_out(repo.folder, revision, tmp_path / kernel, load_config("bench/c.yaml"))
+        checkout = prepare_checkout(
+            repo.folder, revision, tmp_path / kernel, load_config("bench/c.yaml")
+        )
         assert (checkout.tree / "bench" / "seen").read_text().split() == ["v1", kernel]
         assert not (checkout.tree / "stale.o").exists()
     assert repo.state() == before

@@ -7,15 +7,15 @@ import pytest
 
 from fimibench.gate.judge import estimates_of
 from fimibench.gate.records import Record
-from fimibench.gate.schedule import Trial, turns
-from fimibench.gate.stats import Rule, estimate, max_dissenting_pairs
+from fimibench.gate.schedule import PairedCell, schedule_pairs
+from fimibench.gate.stats import DecisionRule, estimate, max_dissenting_pairs
 
 
 def check(ratios, noise=lambda: 1, seconds=0.1, budget=None):
     """Return each cell's estimate of time, and the seconds that the check took."""
-    trials = [Trial(Record(values={"time": {}}), Record(values={"time": {}})) for _ in ratios]
-    rule, spent = Rule(0.05, len(ratios)), [0]
-    for index in turns(trials, rule, lambda: spent[0], budget=budget):
+    trials = [PairedCell(Record(values={"time": {}}), Record(values={"time": {}})) for _ in ratios]
+    rule, spent = DecisionRule(0.05, len(ratios)), [0]
+    for index in schedule_pairs(trials, rule, lambda: spent[0], budget=budget):
         trial = trials[index]
         for side, ratio in ((trial.base, 1), (trial.head, ratios[index])):
             side.values["time"][trial.pairs] = seconds * ratio * noise()
@@ -79,14 +79,14 @@ def test_a_clear_slowdown_is_not_let_through_for_lack_of_time():
     ],
 )
 def test_a_rise_must_pass_both_the_threshold_and_the_floor(measure, base, head, verdict):
-    assert estimate(measure, [base] * 20, [head] * 20, Rule(0.05, 1)).verdict == verdict
+    assert estimate(measure, [base] * 20, [head] * 20, DecisionRule(0.05, 1)).verdict == verdict
 
 
 def test_one_repeat_of_unpaired_runs_decides_nothing():
-    found = estimate("time", [1], [9], Rule(0.05, 1, drift=0.1))
+    found = estimate("time", [1], [9], DecisionRule(0.05, 1, drift=0.1))
     assert (found.verdict, found.detectable) == ("undecided", math.inf)
 
 
 def test_a_check_that_was_cut_short_claims_no_detectable_rise():
-    found = estimate("time", [1, 1], [30, 31], Rule(0.05, 1))
+    found = estimate("time", [1, 1], [30, 31], DecisionRule(0.05, 1))
     assert (found.verdict, found.detectable) == ("undecided", math.inf)

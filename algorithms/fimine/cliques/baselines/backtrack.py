@@ -19,7 +19,7 @@ from fimine.native.jit import entry, kernel
 from fimine.native.pointers import Int32s
 from fimine.native.structs import Struct
 from fimine.runtime.pool import WorkerPool
-from fimine.runtime.records import RecordBuffer, count_work, emit, put
+from fimine.runtime.records import RecordBuffer, count_work, emit, set_item
 
 
 class _Search(Struct):
@@ -41,7 +41,7 @@ def search(graph: Graph, task: str, pool: WorkerPool) -> None:
 def _start(search: _Search) -> None:
     for vertex in range(search.graph.n_vertices):
         cand, n_cand = neighbours_of(search.graph, vertex)
-        put(search.out, 0, vertex)
+        set_item(search.out, 0, vertex)
         _backtrack(search, 1, cand, n_cand)
 
 
@@ -59,7 +59,7 @@ def _backtrack(search: _Search, size: int, cand: Int32s, n_cand: int) -> None:
     mark = search.arena.top
     next_cand = alloc32(search.arena, n_cand)
     for index in range(first, n_cand):
-        put(out, size, cand[index])
+        set_item(out, size, cand[index])
         n_next = intersect(search.graph, cand, n_cand, cand[index], next_cand)
         _backtrack(search, size + 1, next_cand, n_next)
     release(search.arena, mark)

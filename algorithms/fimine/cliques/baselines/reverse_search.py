@@ -28,7 +28,7 @@ from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Int32s, Int64s, address_of
 from fimine.native.structs import Struct, struct_at
 from fimine.runtime.pool import WorkerPool
-from fimine.runtime.records import RecordBuffer, count_work, emit, put
+from fimine.runtime.records import RecordBuffer, count_work, emit, set_item
 
 
 class _Call(Struct):
@@ -220,7 +220,7 @@ def _move_to_next_call(search: _Search) -> None:
         if is_there:
             clique[position] = call.clique[position]
             n_elements += _toggle(search, clique[position], position)
-            put(search.out, position, search.ids[clique[position]])
+            set_item(search.out, position, search.ids[clique[position]])
     clique[call.size] = search.graph.n_vertices  # a sentinel that is above every vertex
     search.size, search.index, search.depth = call.size, call.index, call.depth
     search.top = call.below

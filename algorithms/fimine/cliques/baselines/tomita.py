@@ -22,7 +22,7 @@ from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Bytes, Int32s
 from fimine.native.structs import Struct
 from fimine.runtime.pool import WorkerPool
-from fimine.runtime.records import RecordBuffer, count_work, emit, put
+from fimine.runtime.records import RecordBuffer, count_work, emit, set_item
 
 
 class _Search(Struct):
@@ -83,7 +83,7 @@ def _expand(search: _Search, size: int, subg: Int32s, n_subg: int) -> None:
         cand[n_branches] = cand[index]
         n_branches += not adjacent(graph, pivot, cand[index])
     for index in range(n_branches):
-        put(out, size, cand[index])
+        set_item(out, size, cand[index])
         _expand(search, size + 1, next_subg, intersect(graph, subg, n_subg, cand[index], next_subg))
         finished[cand[index]] = True
     for index in range(n_branches):

@@ -16,7 +16,7 @@ from fimine.native.extract import extract_bits
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int64s
 from fimine.native.vectors import append, lanes64, load, reduce_max, splat64, to_bits, where
-from fimine.runtime.records import MAX_CHOICES, count_work, emit, put
+from fimine.runtime.records import MAX_CHOICES, count_work, emit, set_item
 
 
 @inlined
@@ -181,7 +181,7 @@ def next_child(search: Search, node: Node, words: int) -> Node:
             branches[part] ^= bit
             candidates[part] ^= bit
             vertex_id = node.ids[vertex]
-            put(out, node.depth, choose(vertex == node.free, ~vertex_id, vertex_id))
+            set_item(out, node.depth, choose(vertex == node.free, ~vertex_id, vertex_id))
             count_work(out, node.depth + 1, 1, (node.n_rows + 1) * words)
             # The last branch of a node of several words reuses the node's rows, so that a huge
             # clique needs only one copy of them.

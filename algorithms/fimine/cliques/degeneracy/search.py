@@ -21,7 +21,7 @@ from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import address_of, copy
 from fimine.native.structs import Struct
 from fimine.runtime.pool import WorkerPool
-from fimine.runtime.records import MAX_CHOICES, RecordBuffer, put
+from fimine.runtime.records import MAX_CHOICES, RecordBuffer, set_item
 
 # For all cliques a table must be smaller, because it lists them one by one, whereas the search
 # reports many at once by leaving vertices free.
@@ -86,7 +86,7 @@ def _traverse(search: Search, received: _SplitNode, split: _SplitNode) -> bool:
         node.parent, node.mark = search.sentinel, arena.top
     while True:
         n_roots = search.end_vertex - search.next_vertex
-        if out.wanted and (
+        if out.work_wanted and (
             n_roots > _is_sentinel(search, node) or _split_branches(search, node, split)
         ):
             search.node = node
@@ -112,7 +112,7 @@ def _enter_root(search: Search) -> Node:
     """Start on the next vertex. Return its root if that has branches, and else the sentinel."""
     vertex, mark = search.next_vertex, search.arena.top
     search.next_vertex += 1
-    put(search.out, 0, vertex)
+    set_item(search.out, 0, vertex)
     root = make_root(search, vertex)
     if not _is_sentinel(search, root) and open_node(search, root, root.words):
         root.parent = search.sentinel

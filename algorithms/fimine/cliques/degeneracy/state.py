@@ -14,7 +14,7 @@ from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Int32s, Int64s, as_int32s, prefetch
 from fimine.native.structs import Struct, struct_at
 from fimine.native.vectors import LANES64
-from fimine.runtime.records import MAX_ENTRIES, Group, RecordBuffer
+from fimine.runtime.records import MAX_ENTRIES, RecordBuffer, ResultGroup
 
 N_LOW = 9  # a vector has a bit for each subset of this many vertices
 # A list of neighbours has this many spare entries, for vector loads and prefetching.
@@ -143,10 +143,10 @@ class Search(Struct):
     result_words: Int64s  # the words of the table that hold a result
     first_subsets: Int64s  # for each of those words, the subset that its bit 0 stands for
     max_table_size: int  # a node with at most this many candidates is finished by a table
-    group: Group
+    group: ResultGroup
 
     def __init__(self, out: RecordBuffer, graph: Graph, **fields: Any) -> None:
-        group, sentinel = Group(), Node()
+        group, sentinel = ResultGroup(), Node()
         np.asarray(group.supports)[:] = 0
         super().__init__(
             out=out,

@@ -26,7 +26,7 @@ from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int64s, as_int64s
 from fimine.native.structs import struct_at
 from fimine.native.vectors import LANES64, Vector, append, load, splat64, store, to_bits, to_mask
-from fimine.runtime.records import count_work, emit, put
+from fimine.runtime.records import count_work, emit, set_item
 
 # A child is one allocation: the node itself in complete cache lines, its ids, and its columns.
 _HEADER_WORDS = ceil(NODE_BYTES / CACHE_LINE) * CACHE_LINE // 8
@@ -83,7 +83,7 @@ def _branch(search: Search, node: Node, branch: int, n_words: int) -> Node:
         n_items = append(new_ids, n_items, load(ids, at), mask)
         n_candidates += popcount(kept & before)
 
-    put(out, node.length, ids[branch])
+    set_item(out, node.length, ids[branch])
     if n_items == 0 or search.task != MAXIMAL:
         emit(out, length, support)
     if n_candidates == 0 or is_out_of_range(search, node.depth + 1, length, n_candidates):

@@ -12,7 +12,7 @@ from fimine.native.bits import choose
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s, clear
 from fimine.native.vectors import append, lanes32, load, splat32, store, to_bits, where
-from fimine.runtime.records import copy_words, emit, put
+from fimine.runtime.records import copy_words, emit, set_item
 
 _MAX_ITEMS_TO_COMPARE = 96  # up to this many items are ranked by comparing every pair
 _RADIX = 256
@@ -27,7 +27,7 @@ def perfect_support(search: Search, support: int) -> int:
 @inlined
 def add_perfect_item(search: Search, position: int, item_id: int) -> None:
     """Add a perfect candidate to the itemset. In the task `all` it is a free item."""
-    put(search.out, position, choose(search.task == ALL, ~item_id, item_id))
+    set_item(search.out, position, choose(search.task == ALL, ~item_id, item_id))
 
 
 @kernel
@@ -56,7 +56,7 @@ def extend(search: Search, parent: Node, branch: int, support: int) -> Node:
         n_candidates = append(candidates, n_candidates, items, before & (counts != full_support))
 
     if branch < parent.n_items:  # the branch that makes the root adds no item
-        put(search.out, length, parent.ids[branch])
+        set_item(search.out, length, parent.ids[branch])
         length += 1
     for index in range(n_perfect):
         add_perfect_item(search, length + index, parent.ids[perfect[index]])
@@ -92,9 +92,9 @@ def report(search: Search, depth: int, length: int, support: int) -> None:
     if depth == 0 and search.task == ALL:
         for position in range(length - 1, -1, -1):
             free = out.items[position]
-            put(out, position, ~free)
+            set_item(out, position, ~free)
             emit(out, position + 1, support)
-            put(out, position, free)
+            set_item(out, position, free)
     elif length:
         emit(out, length, support)
 

@@ -84,7 +84,7 @@ def _traverse(search: Search) -> bool:
             release(arena, node.mark)
             node = node.parent
             continue
-        if out.wanted and _split(search, node):
+        if out.work_wanted and _split(search, node):
             search.node = node
             return True
         if node.form == UNDELIVERED:

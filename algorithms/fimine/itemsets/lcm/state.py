@@ -10,7 +10,7 @@ from fimine.native.jit import inlined
 from fimine.native.pointers import Bytes, Int32s, Int64s
 from fimine.native.structs import Struct, struct_at
 from fimine.native.vectors import LANES32, LANES64, VECTOR_BYTES
-from fimine.runtime.records import MAX_ENTRIES, Group, RecordBuffer
+from fimine.runtime.records import MAX_ENTRIES, RecordBuffer, ResultGroup
 
 # These are the forms of a node's database. UNDELIVERED is lists before occurrence deliver.
 UNDELIVERED, LISTS, ROWS, COLUMNS = range(4)
@@ -148,7 +148,7 @@ class Search(Struct):
     child_items: Int32s  # for each item of the child, its number in the parent
 
     batch: Batch
-    group: Group
+    group: ResultGroup
     table: Int32s  # for each subset of the tabulated candidates, its support
     closures: Int32s  # for each such subset, one plane of its closure
 
@@ -168,7 +168,7 @@ class Search(Struct):
             counted_supports=counted_supports,
             child_items=child_items,
             batch=Batch(np.size(out.items), len(data.items)),
-            group=Group(),
+            group=ResultGroup(),
             table=table,
             closures=closures,
             **settings,

@@ -22,11 +22,11 @@ from fimine.native.vectors import load, to_bits
 from fimine.readers.graphs.numbers import error_at, small_number
 from fimine.readers.graphs.pairs import Pairs, check_titles, renumber
 from fimine.readers.text.splitting import Part, with_room
-from fimine.readers.text.tokens import BLANK, Vocabulary, find_or_add, not_text, prepare
+from fimine.readers.text.tokens import SPACE, Vocabulary, find_or_add, not_text, prepare
 from fimine.runtime.parallel import parallel_for, run_parallel
 
 _CR, _LF, _COMMA, _QUOTE, _HASH, _PERCENT, _ZERO = b'\r\n,"#%0'
-_NEEDS_QUOTES = bytes([*range(BLANK + 1), _QUOTE])  # A name with one of these is printed in quotes.
+_NEEDS_QUOTES = bytes([*range(SPACE + 1), _QUOTE])  # A name with one of these is printed in quotes.
 _EMPTY, _UNCLOSED = (
     -1 << 40,
     -1 << 39,
@@ -68,7 +68,7 @@ def _line_end(text: Bytes, at: int) -> int:
 
 @inlined
 def _name_end(text: Bytes, at: int, end: int, delimiter: int) -> int:
-    gap, separator = (0, delimiter) if delimiter else (BLANK, _COMMA)
+    gap, separator = (0, delimiter) if delimiter else (SPACE, _COMMA)
     while at < end:
         block = load(text, at)
         found = to_bits((block <= gap) | (block == separator))
@@ -80,7 +80,7 @@ def _name_end(text: Bytes, at: int, end: int, delimiter: int) -> int:
 
 @inlined
 def _skip_whitespace(text: Bytes, at: int, end: int) -> int:
-    while at < end and text[at] <= BLANK:
+    while at < end and text[at] <= SPACE:
         at += 1
     return at
 
@@ -115,7 +115,7 @@ def _read_name(scan: _Scan, at: int, end: int) -> tuple[int, int]:
         stop, after = _unquote(text, at, end)
     else:
         stop = after = _name_end(text, at, end, delimiter)
-    while stop > at and text[stop - 1] <= BLANK:
+    while stop > at and text[stop - 1] <= SPACE:
         stop -= 1
     after = _skip_whitespace(text, after, end)
     if text[after] == (delimiter or _COMMA):

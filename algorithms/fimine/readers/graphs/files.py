@@ -13,7 +13,7 @@ from fimine.files import strip_compression
 from fimine.readers.graphs import dimacs, edge_list, matrix_market, metis
 from fimine.readers.graphs.pairs import Pairs
 from fimine.readers.text.splitting import split_into_parts
-from fimine.readers.text.streams import PADDING, Chunks, open_bytes, pieces
+from fimine.readers.text.streams import PADDING, Chunks, open_bytes, read_chunks
 
 logger = logging.getLogger("fimine")
 
@@ -40,7 +40,7 @@ def read_pairs(
     if format is not None and format not in FORMATS:
         raise InputError(unknown("format", format, FORMATS))
     with open_bytes(path) as stream:
-        rest = pieces(stream)
+        rest = read_chunks(stream)
         start = _read_start(rest)
         first = np.frombuffer(bytearray(start + bytes(PADDING)), np.uint8), len(start)
         format = format or _recognise(start, Path(path))

@@ -14,7 +14,7 @@ from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Bytes, as_bytes, as_int32s, as_int64s
 from fimine.readers.graphs.pairs import SMALL_NUMBER_LIMIT
 from fimine.readers.text.streams import Chunks
-from fimine.readers.text.tokens import BLANK, find_marks, not_text, token_length
+from fimine.readers.text.tokens import SPACE, find_marks, not_text, token_length
 
 NOT_A_NUMBER = -1  # the value of a token that is not just digits, such as `x` or `0.5`
 OTHER_ZERO = -2  # the value of a zero that is not just digits, such as `-0.0e+00`
@@ -63,7 +63,7 @@ def _scan(chunk: Any, length: int, positions: Any, values: Any, starts: Any) -> 
     n_tokens = n_lines = starts[0] = 0
     for mark in range(n_marks):
         token = text + marks[mark]
-        if token[0] < BLANK:
+        if token[0] < SPACE:
             n_lines += 1
             starts[n_lines] = n_tokens
             continue

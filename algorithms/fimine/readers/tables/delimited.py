@@ -21,7 +21,7 @@ from fimine.readers.tables.headers import (
 from fimine.readers.tables.layouts import (
     Column,
     Integers,
-    from_cells,
+    from_elements,
     from_long,
     from_table,
     not_a_quantity,
@@ -158,7 +158,7 @@ def _read_baskets(csv_file: CsvFile, options: ReadOptions) -> _Outcome:
     if options.header is None:
         refuse_numbered_header(csv_file.head)
     return _Outcome(
-        from_cells(grid.positions()[0], grid.fields, len(grid.widths)), grid.n_lines, []
+        from_elements(grid.positions()[0], grid.fields, len(grid.widths)), grid.n_lines, []
     )
 
 
@@ -248,7 +248,7 @@ def _read_onehot(csv_file: CsvFile, options: ReadOptions) -> _Outcome:
         row, column = rows[field], columns[field]
         cause = not_a_quantity(labels[column], values[matrix[row, column]])
         raise InputError(f"line {grid.lines[row]}: {cause}")
-    data = from_cells(rows, Column(columns, labels), len(matrix))
+    data = from_elements(rows, Column(columns, labels), len(matrix))
     return _Outcome(data, grid.n_lines, _header_details(header))
 
 

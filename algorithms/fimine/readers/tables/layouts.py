@@ -20,7 +20,7 @@ from fimine.runtime.parallel import count_parts, run_parallel
 Integers = NDArray[np.integer[Any]]
 
 _PREFETCH_DISTANCE = 32  # in elements
-_SMALLEST_PART = 1 << 18  # the fewest elements that are worth a thread
+_MIN_PART_ELEMENTS = 1 << 18  # the fewest elements that are worth a thread
 
 
 class Column(NamedTuple):
@@ -39,14 +39,14 @@ class Column(NamedTuple):
         return Column(np.array([*new, -1], np.int32).take(self.codes), list(ids))
 
 
-def from_cells(rows: Integers, items: Column, n_rows: int, n_threads: int = 1) -> Transactions:
+def from_elements(rows: Integers, items: Column, n_rows: int, n_threads: int = 1) -> Transactions:
     """Group elements into transactions: the i-th of `items` belongs to transaction `rows[i]`.
 
     Elements may come in any order, and may be repeated. This is a counting sort by row, in which
     each thread takes a share of the elements.
     """
     rows, codes = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(items.codes, np.int32)
-    n_parts = count_parts(len(rows), max(_SMALLEST_PART, 2 * n_rows), n_threads)
+    n_parts = count_parts(len(rows), max(_MIN_PART_ELEMENTS, 2 * n_rows), n_threads)
     row_parts, code_parts = np.array_split(rows, n_parts), np.array_split(codes, n_parts)
     positions, offsets = np.zeros((n_parts, n_rows), np.int64), np.zeros(n_rows + 1, np.int64)
     ids = np.empty(len(rows), np.int32)
@@ -121,7 +121,7 @@ def from_long(ids: Sequence[Column], items: Column, n_threads: int = 1) -> tuple
 
         rows = factorize(rows.astype(np.int64) << 32 | column.codes[kept])[0]
     n_rows = int(rows.max(initial=-1)) + 1
-    data = from_cells(rows, Column(items.codes[kept], items.values), n_rows, n_threads)
+    data = from_elements(rows, Column(items.codes[kept], items.values), n_rows, n_threads)
     if not n_left_out:
         return data, 0
     # Remove the ids and the items that occur only in the rows that were left out.
@@ -138,7 +138,7 @@ def from_columns(columns: Sequence[Column], n_rows: int) -> Transactions:
         own_codes[:] = np.where(column.codes < 0, -1, column.codes + len(values))
         values += column.values
     rows = np.tile(np.arange(n_rows, dtype=np.int32), len(columns))
-    return from_cells(rows, Column(codes.ravel(), values).renamed(values), n_rows)
+    return from_elements(rows, Column(codes.ravel(), values).renamed(values), n_rows)
 
 
 def from_table(labels: Sequence[Hashable], columns: Sequence[Column], n_rows: int) -> Transactions:

@@ -24,7 +24,7 @@ from fimine.readers.tables.csv_file import CsvFile
 from fimine.readers.tables.headers import Header, too_many_fields
 from fimine.readers.tables.layouts import Column
 from fimine.readers.tables.long_numerals import read_numerals
-from fimine.readers.text.tokens import BLANK, Vocabulary, find_or_add, prepare
+from fimine.readers.text.tokens import SPACE, Vocabulary, find_or_add, prepare
 
 _Chunk = dict[int, NDArray[np.bytes_]]  # some rows of each wanted column, by the column's index
 
@@ -139,7 +139,7 @@ def _chunks(csv_file: CsvFile, header: Header, sizes: dict[int, int]) -> Iterato
     ):
         rows, skipped = slice(skipped, None), max(0, skipped - len(chunk))
         for position in range(n_named, n_columns):
-            if np.asarray(chunk[position], "S1")[rows].view(np.uint8).max(initial=0) > BLANK:
+            if np.asarray(chunk[position], "S1")[rows].view(np.uint8).max(initial=0) > SPACE:
                 raise _locate_error(csv_file, header, "a line has more fields than the header")
         yield {
             position: np.ascontiguousarray(chunk[position], f"S{size}")[rows]
@@ -163,9 +163,9 @@ def _trimmed(field: Bytes, size: int) -> tuple[Bytes, int]:
     """Return the start and the length of a field without its NUL padding and outer whitespace."""
     while size and as_int64s(field + (size - 8))[0] == 0:
         size -= 8
-    while size and field[size - 1] <= BLANK:
+    while size and field[size - 1] <= SPACE:
         size -= 1
-    while size and field[0] <= BLANK:
+    while size and field[0] <= SPACE:
         field, size = field + 1, size - 1
     return field, size
 

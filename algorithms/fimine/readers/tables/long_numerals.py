@@ -21,8 +21,8 @@ from fimine.readers.tables.headers import Header
 from fimine.readers.tables.layouts import Column
 from fimine.runtime.parallel import count_parts, run_parallel
 
-SMALLEST = 1 << 20  # in bytes; a smaller file is read quickly enough as text
-_PIECE = 1 << 22  # the bytes that a thread parses at a time
+MIN_FILE_BYTES = 1 << 20  # in bytes; a smaller file is read quickly enough as text
+_CHUNK_BYTES = 1 << 22  # the bytes that a thread parses at a time
 _LINE_END = re.compile(rb"\r\n?|\n")
 _CR, _LF = b"\r\n"
 
@@ -36,7 +36,7 @@ def read_numerals(
     """
     text, wanted = csv_file.utf8, [*ids, item]
     body = [row for row in csv_file.head if row.position >= header.first]
-    if len(text) < SMALLEST or not body or body[0].position != header.first:
+    if len(text) < MIN_FILE_BYTES or not body or body[0].position != header.first:
         return None
     if not all(field.isdecimal() for row in body for field in row.fields):
         return None
@@ -44,7 +44,7 @@ def read_numerals(
     for _ in range(body[0].line - 1):
         cuts[0] = next(line_ends).end()
     while cuts[-1] < len(text):
-        cuts.append(text.find(b"\n", cuts[-1] + _PIECE) + 1 or len(text))
+        cuts.append(text.find(b"\n", cuts[-1] + _CHUNK_BYTES) + 1 or len(text))
     chunks: list[Any] = list(pairwise(cuts))
     pending, n_parts = iter(range(len(chunks))), count_parts(len(chunks), 1, n_threads)
 
@@ -63,7 +63,9 @@ def read_numerals(
 
     def encode(part: int, failed: threading.Event) -> None:
         for index in range(part, len(wanted), n_parts):
-            columns[index] = _code([chunk[index] for chunk in chunks], wanted[index] != item)
+            columns[index] = _encode_column(
+                [chunk[index] for chunk in chunks], wanted[index] != item
+            )
 
     run_parallel(encode, n_parts)
     return [columns[index] for index in range(len(wanted))]
@@ -113,7 +115,7 @@ def _narrow(values: Any, narrowed: Any) -> int:
     return -1 if bits >> 31 else n_digits
 
 
-def _code(chunks: list[NDArray[np.int32]], is_id: bool) -> Column:
+def _encode_column(chunks: list[NDArray[np.int32]], is_id: bool) -> Column:
     """Give ids to the distinct values in order of first appearance, as the reader of text does."""
     codes, size = np.concatenate(chunks), max(int(chunk.max()) for chunk in chunks) + 1
     if size > 4 * len(codes):

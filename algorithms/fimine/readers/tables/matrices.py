@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fimine.data.transactions import Transactions
 from fimine.errors import InputError, OptionsNeeded
-from fimine.readers.tables.layouts import Column, Integers, from_cells, not_a_quantity, quantity
+from fimine.readers.tables.layouts import Column, Integers, from_elements, not_a_quantity, quantity
 from fimine.readers.tables.options import ReadOptions, layout_choices
 
 _BLOCK_ENTRIES = 1 << 22  # the number of matrix entries that are scanned at a time
@@ -130,4 +130,4 @@ def _gather(
     items = Column(np.concatenate(all_columns), labels)
     if not isinstance(labels, range) and len(set(labels)) < len(labels):
         items = items.renamed(labels)
-    return from_cells(np.concatenate(all_rows), items, n_rows)
+    return from_elements(np.concatenate(all_rows), items, n_rows)

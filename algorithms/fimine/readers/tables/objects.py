@@ -10,7 +10,7 @@ import numpy as np
 
 from fimine.data.transactions import Transactions
 from fimine.errors import InputError
-from fimine.readers.tables.layouts import Column, from_cells
+from fimine.readers.tables.layouts import Column, from_elements
 from fimine.readers.tables.options import ReadOptions
 
 
@@ -70,7 +70,7 @@ def from_rows(rows: Iterable[Iterable[Hashable]]) -> Transactions:
     if not any(map(is_padding, names)):
         return data
     elements = Column(data.items, names).renamed(None if is_padding(n) else n for n in names)
-    return from_cells(np.repeat(np.arange(data.n_rows), np.diff(offsets)), elements, data.n_rows)
+    return from_elements(np.repeat(np.arange(data.n_rows), np.diff(offsets)), elements, data.n_rows)
 
 
 def is_padding(name: Any) -> bool:

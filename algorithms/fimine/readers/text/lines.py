@@ -13,9 +13,9 @@ from fimine.native.jit import entry
 from fimine.native.pointers import Bytes, Int32s, Int64s, as_int32s
 from fimine.native.structs import Struct
 from fimine.readers.text.splitting import Part, split_into_parts, with_room
-from fimine.readers.text.streams import pieces
+from fimine.readers.text.streams import read_chunks
 from fimine.readers.text.tokens import (
-    BLANK,
+    SPACE,
     Vocabulary,
     find_marks,
     look_up,
@@ -56,14 +56,14 @@ def _parse(rows: _Rows, length: int) -> bool:
     offsets, n_rows, items, n_elements = rows.offsets, rows.n_rows, rows.items, rows.n_elements
     prepare(vocabulary)
     n_marks, first = find_marks(text, length, marks), 0
-    while first < n_marks and text[marks[first]] < BLANK:
+    while first < n_marks and text[marks[first]] < SPACE:
         n_rows, first = n_rows + 1, first + 1
         offsets[n_rows] = n_elements
     # The processor cannot predict where a line ends, so this loop does not branch on it. At the end
     # of a line it looks up the previous token again, and does not count it.
     token = 0
     for mark in range(first, n_marks):
-        is_token = text[marks[mark]] > BLANK
+        is_token = text[marks[mark]] > SPACE
         token = choose(is_token, marks[mark], token)
         found = look_up(vocabulary, text + token)
         items[n_elements] = found[0]
@@ -91,7 +91,7 @@ def _read_part(part: Part, failed: threading.Event) -> _Rows:
 
 def read_lines(stream: IO[bytes], n_threads: int = 1) -> Transactions:
     """Read a stream as transactions, with a row for each line, including the blank ones."""
-    parts = split_into_parts(stream, n_threads, pieces(stream))
+    parts = split_into_parts(stream, n_threads, read_chunks(stream))
     first, *later = run_parallel(lambda index, failed: _read_part(parts[index], failed), len(parts))
     # An empty part is joined to a small file, so that a warm-up on such a file loads all the
     # compiled code that a large one will need.

@@ -9,7 +9,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from fimine.readers.text.streams import CHUNK_SIZE, Chunks, pieces
+from fimine.readers.text.streams import CHUNK_SIZE, Chunks, read_chunks
 from fimine.runtime.parallel import count_parts
 
 _MIN_PART_BYTES = 1 << 21  # bytes
@@ -56,7 +56,7 @@ def split_into_parts(stream: IO[bytes], n_threads: int, all_chunks: Chunks) -> l
 def _chunks_between(path: Path, start: int, end: int) -> Chunks:
     with path.open("rb") as file:
         file.seek(start)
-        yield from pieces(_BoundedReader(file, end - start), at_start=not start)
+        yield from read_chunks(_BoundedReader(file, end - start), at_start=not start)
 
 
 class _BoundedReader(io.RawIOBase):

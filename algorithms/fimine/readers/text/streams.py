@@ -73,7 +73,7 @@ def open_bytes(path: Source) -> Iterator[IO[bytes]]:
         raise InputError(f"{path}: {error}") from None
 
 
-def pieces(stream: Any, at_start: bool = True) -> Iterator[tuple[NDArray[np.uint8], int]]:
+def read_chunks(stream: Any, at_start: bool = True) -> Iterator[tuple[NDArray[np.uint8], int]]:
     """Read a stream to its end, and yield a buffer with the number of its bytes that are lines.
 
     Lines end in LF, CRLF or CR, and the last line is given an LF if it has no end. If the stream is

@@ -1,7 +1,7 @@
 """Splitting text into tokens, and giving each distinct token an id.
 
 A token is a run of bytes whose values are above that of the space. The kernels read beyond the end
-of the text, so it must be followed by spare bytes, as the chunks from `pieces` are.
+of the text, so it must be followed by spare bytes, as the chunks from `read_chunks` are.
 """
 
 import ctypes
@@ -28,7 +28,7 @@ from fimine.native.pointers import (
 from fimine.native.structs import Struct
 from fimine.native.vectors import append, lanes32, load, to_bits, to_mask
 
-BLANK, _CR, _LF = b" \r\n"
+SPACE, _CR, _LF = b" \r\n"
 _EACH_BYTE = 0x0101010101010101
 _TOP_BITS = -0x7F7F7F7F7F7F7F80  # the top bit of each byte
 _INITIAL_BITS = 14  # The hash table starts with 2**14 slots.
@@ -46,7 +46,7 @@ def find_marks(text: Bytes, length: int, marks: Int32s) -> int:
     count, after_gap, nuls = 0, 1, 0
     for start in range(0, length, 64):
         block, inside = load(text, start), low_bits(length - start)
-        gaps = to_bits(block <= BLANK)
+        gaps = to_bits(block <= SPACE)
         ends = to_bits((block == _LF) | ((block == _CR) & (load(text, start + 1) != _LF)))
         found = (~gaps & (gaps << 1 | after_gap) | ends) & inside
         after_gap = shift_down(gaps, 63)
@@ -70,7 +70,7 @@ def _gaps_in(word: int) -> int:
 
     It is 0 if all eight bytes of `word` belong to a token.
     """
-    return (word - (BLANK + 1) * _EACH_BYTE) & ~word & _TOP_BITS
+    return (word - (SPACE + 1) * _EACH_BYTE) & ~word & _TOP_BITS
 
 
 @inlined
@@ -169,7 +169,7 @@ def _add_name(vocabulary: Vocabulary, token: Bytes, length: int) -> None:
         copy(text, vocabulary.text, used)
         vocabulary.text, vocabulary.text_address = text, address_of(text)
     copy(vocabulary.text + used, token, length)
-    vocabulary.text[used + length] = BLANK
+    vocabulary.text[used + length] = SPACE
     vocabulary.size += 1
     vocabulary.starts[vocabulary.size] = used + length + 1
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import fimine
-from fimibench.contestants.base import Contestant, Host, code_hash
+from fimibench.contestants.base import Contestant, ServerSpec, code_hash
 from fimibench.contestants.checkout import Checkout
 from fimibench.contestants.modules import locate_package
 from fimibench.store import ContestantInfo
@@ -35,12 +35,12 @@ def builtin_contestant(
         "miner": name,
         "options": resolved,
     }
-    host, sources = Host("builtin", repr(settings)), _sources_hash(package)
+    server_spec, sources = ServerSpec("builtin", repr(settings)), _sources_hash(package)
     if checkout:
         # Pass only the options that were given. The revision then uses its own defaults, and it
         # does not have to know the options that were added later.
         settings["options"] = {key: resolved[key] for key in options}
-        host = Host(
+        server_spec = ServerSpec(
             "builtin", repr(settings), checkout.python, checkout.home, variables=checkout.variables
         )
         sources = code_hash(
@@ -57,7 +57,7 @@ def builtin_contestant(
         version=version("fimibench") if package == "fimine" else None,
         sha256=code_hash([name, sorted(options.items()), sources], []),
     )
-    return Contestant(info, kind, miner.tasks, host, settings)
+    return Contestant(info, kind, miner.tasks, server_spec, settings)
 
 
 def compiled_for(processor: str, contestant: Contestant) -> Contestant:
@@ -68,10 +68,14 @@ def compiled_for(processor: str, contestant: Contestant) -> Contestant:
         ("NUMBA_CPU_NAME", _LLVM_NAMES[processor]),
         ("NUMBA_CPU_FEATURES", _FEATURES[processor]),
     )
-    host = replace(contestant.host, variables=contestant.host.variables + target)
+    server_spec = replace(
+        contestant.server_spec, variables=contestant.server_spec.variables + target
+    )
     sha256 = code_hash([contestant.info.sha256, processor], [])
     return replace(
-        contestant, host=host, info=contestant.info.model_copy(update={"sha256": sha256})
+        contestant,
+        server_spec=server_spec,
+        info=contestant.info.model_copy(update={"sha256": sha256}),
     )
 
 

@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-from fimibench.contestants.base import Contestant, Host, code_hash
+from fimibench.contestants.base import Contestant, ServerSpec, code_hash
 from fimibench.contestants.checkout import Checkout
 from fimibench.contestants.modules import locate_package
 from fimibench.contestants.types.commands import find_program
@@ -43,7 +43,7 @@ def callable_contestant(
         implementation=f"the Python function {target}",
         sha256=code_hash([target, python], filter(Path.exists, code)),
     )
-    host = Host("function", target, str(interpreter), folder, module, variables)
+    server_spec = ServerSpec("function", target, str(interpreter), folder, module, variables)
     shape = KINDS[kind].shape
     settings = {
         "module": module,
@@ -51,4 +51,4 @@ def callable_contestant(
         "has_support": shape.has_support,
         "n_sides": len(shape.sides),
     }
-    return Contestant(info, kind, TASKS, host, settings)
+    return Contestant(info, kind, TASKS, server_spec, settings)

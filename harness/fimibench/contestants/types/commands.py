@@ -14,7 +14,7 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
-from fimibench.contestants.base import Contestant, Host, Job, Variables, code_hash
+from fimibench.contestants.base import Contestant, Job, ServerSpec, Variables, code_hash
 from fimibench.contestants.checkout import Checkout, NotInRevision
 from fimibench.contestants.modules import locate_package
 from fimibench.store import ContestantInfo
@@ -59,8 +59,8 @@ def command_contestant(
         implementation=f"the command {template}",
         sha256=code_hash(argv, sorted(files)),
     )
-    host = Host(adapter=None, folder=folder, variables=variables)
-    return Contestant(info, kind, TASKS, host, argv=argv, warms_up=False, counts=False)
+    server_spec = ServerSpec(adapter=None, folder=folder, variables=variables)
+    return Contestant(info, kind, TASKS, server_spec, argv=argv, warms_up=False, can_count=False)
 
 
 def _check_runs_revision(
@@ -68,10 +68,10 @@ def _check_runs_revision(
 ) -> None:
     """Refuse a command that would run the same code whatever the revision."""
     for file in sorted(files):
-        if (counterpart := checkout.place(file)) and counterpart.exists():
+        if (counterpart := checkout.translate_path(file)) and counterpart.exists():
             raise NotInRevision(f"it names {file}, the working tree's copy; give a relative path")
     program = find_program(argv[0], folder, checkout.variables)
-    if any(map(checkout.owns, files)):
+    if any(map(checkout.contains, files)):
         return
     if program and program.name.startswith("python") and "-m" in argv[:-1]:
         locate_package(argv[argv.index("-m") + 1], program, folder, checkout)
@@ -99,7 +99,7 @@ def uses_support(template: str) -> bool:
     return not placeholders(template).isdisjoint(SUPPORT_PLACEHOLDERS)
 
 
-def fill(contestant: Contestant, job: Job) -> tuple[str, list[str]]:
+def fill_placeholders(contestant: Contestant, job: Job) -> tuple[str, list[str]]:
     """Return the program's full path, and the words of the command for one job."""
     values = {"input": job.input, "output": job.output, "task": job.task, "threads": job.threads}
     if job.support and job.rows:
@@ -112,9 +112,9 @@ def fill(contestant: Contestant, job: Job) -> tuple[str, list[str]]:
             "percent": f"{(100 * fraction).normalize():f}",
         }
     argv = [_substitute(word, values) for word in contestant.argv]
-    host = contestant.host
-    assert host.folder
-    return str(find_program(argv[0], host.folder, host.variables) or argv[0]), argv
+    server_spec = contestant.server_spec
+    assert server_spec.folder
+    return str(find_program(argv[0], server_spec.folder, server_spec.variables) or argv[0]), argv
 
 
 def _split(template: str) -> tuple[str, ...]:

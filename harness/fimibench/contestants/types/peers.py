@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-from fimibench.contestants.base import Contestant, Host, InputFormat, code_hash
+from fimibench.contestants.base import Contestant, InputFormat, ServerSpec, code_hash
 from fimibench.store import ContestantInfo
 from fimine import InputError
 from fimine.search.kind import TASKS
@@ -29,7 +29,7 @@ class Peer:
     settings: dict[str, Any] = field(default_factory=dict)
     input_format: InputFormat = "plain"
     warms_up: bool = True
-    counts: bool = True
+    can_count: bool = True
     interfaces: tuple[str, ...] = ()
 
 
@@ -51,7 +51,7 @@ PEERS = {
         "itemsets", ("all", "maximal"), "mlxtend", "mlxtend", "mlxtend's fpgrowth and fpmax"
     ),
     "igraph": Peer(
-        "cliques", ("maximal",), "igraph", "igraph", "igraph's search in C", counts=False
+        "cliques", ("maximal",), "igraph", "igraph", "igraph's search in C", can_count=False
     ),
     "networkit": Peer(
         "cliques", ("maximal",), "networkit", "networkit", "NetworKit's MaximalCliques in C++"
@@ -92,9 +92,9 @@ def peer_contestant(name: str, label: str) -> Contestant:
         info,
         found.kind,
         found.tasks,
-        Host(found.adapter, name),
+        ServerSpec(found.adapter, name),
         found.settings,
         input_format=found.input_format,
         warms_up=found.warms_up,
-        counts=found.counts,
+        can_count=found.can_count,
     )

@@ -1,6 +1,6 @@
 """Seeded generators of transactions and graphs.
 
-To add one, write a subclass of `Recipe` and list it in `GENERATORS`.
+To add one, write a subclass of `DataGenerator` and list it in `GENERATORS`.
 """
 
 from collections.abc import Mapping
@@ -8,21 +8,21 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from fimibench.datasets.generators.base import Recipe
+from fimibench.datasets.generators.base import DataGenerator
 from fimibench.datasets.generators.graphs import Gnp, MoonMoser, Ring
 from fimibench.datasets.generators.quest import Quest, parse_quest_name
 from fimibench.datasets.generators.transactions import Independent, Table, Zipf
 from fimine.errors import InputError, unknown
 
-__all__ = ["GENERATORS", "Recipe", "get_generator_class", "recipe"]
+__all__ = ["GENERATORS", "DataGenerator", "get_generator_class", "make_generator"]
 
-GENERATORS: dict[str, type[Recipe]] = {
+GENERATORS: dict[str, type[DataGenerator]] = {
     generator.name: generator
     for generator in (Quest, Zipf, Table, Independent, Gnp, MoonMoser, Ring)
 }
 
 
-def get_generator_class(name: str) -> type[Recipe]:
+def get_generator_class(name: str) -> type[DataGenerator]:
     """Return the class with this name. A name such as T10I4D100K stands for `quest`."""
     if name in GENERATORS:
         return GENERATORS[name]
@@ -31,7 +31,7 @@ def get_generator_class(name: str) -> type[Recipe]:
     raise InputError(unknown("generator", name, [*GENERATORS, "T10I4D100K"]))
 
 
-def recipe(name: str, params: Mapping[str, Any]) -> Recipe:
+def make_generator(name: str, params: Mapping[str, Any]) -> DataGenerator:
     """Check the parameters, which have one value each, and return a generator that is set up."""
     generator = get_generator_class(name)
     for key in params:

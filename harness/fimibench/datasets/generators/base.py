@@ -27,7 +27,7 @@ class Block(NamedTuple):
     lengths: Ints
 
 
-class Recipe(BaseModel):
+class DataGenerator(BaseModel):
     """A generator with a value for each parameter. Equal values give the same file."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)

@@ -7,12 +7,19 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from fimibench.datasets.generators.base import BLOCK_SIZE, Block, Count, Ints, Probability, Recipe
+from fimibench.datasets.generators.base import (
+    BLOCK_SIZE,
+    Block,
+    Count,
+    DataGenerator,
+    Ints,
+    Probability,
+)
 
 Vertices = Annotated[int, Field(ge=1, le=10**8)]
 
 
-class GraphGenerator(Recipe):
+class GraphGenerator(DataGenerator):
     """The base class of the generators that write an edge list."""
 
     kind = "cliques"

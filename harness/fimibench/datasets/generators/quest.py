@@ -16,11 +16,11 @@ from pydantic import Field
 from fimibench.datasets.generators.base import (
     Block,
     Count,
+    DataGenerator,
     Ints,
     ItemCount,
     Length,
     Probability,
-    Recipe,
     as_sets,
     block_sizes,
     format_number,
@@ -60,7 +60,7 @@ class Patterns(NamedTuple):
     corruption: NDArray[np.float64]  # the chance of losing one more item
 
 
-class Quest(Recipe):
+class Quest(DataGenerator):
     """Sparse baskets made of overlapping patterns, after Agrawal and Srikant."""
 
     name = "quest"

@@ -9,17 +9,17 @@ from pydantic import Field, model_validator
 from fimibench.datasets.generators.base import (
     Block,
     Count,
+    DataGenerator,
     Ints,
     ItemCount,
     Length,
     Probability,
-    Recipe,
     as_sets,
     block_sizes,
 )
 
 
-class Zipf(Recipe):
+class Zipf(DataGenerator):
     """Click streams: short rows of Zipf-distributed items, and a few very long rows."""
 
     name = "zipf"
@@ -51,7 +51,7 @@ class Zipf(Recipe):
             yield as_sets(lengths, ids[ranks])
 
 
-class Table(Recipe):
+class Table(DataGenerator):
     """A dense categorical table: one item from each column, correlated through hidden classes.
 
     Each row belongs to a class, which has a typical value in every column. The row takes that
@@ -93,7 +93,7 @@ class Table(Recipe):
             yield Block((elements + bounds[:-1]).ravel(), np.full(rows, self.columns))
 
 
-class Independent(Recipe):
+class Independent(DataGenerator):
     """Noise: each item is in each row with probability `density`; an empty row gets one item."""
 
     name = "independent"

@@ -12,13 +12,13 @@ from matplotlib.lines import Line2D
 
 from fimibench import wording
 from fimibench.analysis.results import Result, grouped
-from fimibench.report.figures.style import GREY, Look, disable_tex, font_size, wrapped
+from fimibench.report.figures.style import GREY, Theme, disable_tex, font_size, wrapped
 from fimibench.report.figures.sweep_plot import FAILURE_LETTERS
 
 LegendEntries = dict[str, dict[str, Any]]  # from a legend's text to the properties of its line
 
 
-def miner_entries(results: list[Result], theme: Look, timed: bool) -> LegendEntries:
+def miner_entries(results: list[Result], theme: Theme, timed: bool) -> LegendEntries:
     """Return a legend entry for each miner. `timed` says that the plot shows times.
 
     If a plot of times mixes commands with Python contestants, each entry also gives the start-up

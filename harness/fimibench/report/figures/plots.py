@@ -22,7 +22,7 @@ from fimibench.report.figures.legend import (
     miner_entries,
 )
 from fimibench.report.figures.profile_plot import draw_profile
-from fimibench.report.figures.style import Look, font_size, width_in_points
+from fimibench.report.figures.style import Theme, font_size, width_in_points
 from fimibench.report.figures.sweep_plot import Quantity
 from fimibench.store.cell import Cell
 from fimibench.wording import MEASURES
@@ -83,7 +83,7 @@ def plot_profile(
     return _add_legend(ax, entries if legend else {})
 
 
-def _theme(frame: pd.DataFrame, **measures: Any) -> Look:
+def _theme(frame: pd.DataFrame, **measures: Any) -> Theme:
     for key, measure in measures.items():
         valid = [name for name in MEASURES if name.endswith("_mb") == (key == "memory")]
         if measure not in valid:
@@ -92,13 +92,13 @@ def _theme(frame: pd.DataFrame, **measures: Any) -> Look:
         raise InputError("the frame has no rows to plot")
     machines = list(frame["machine"].unique())
     labels = list(frame["miner"].astype("category").cat.categories)
-    return Look(labels, machines={m: m for m in machines if machines[1:]}, **measures)
+    return Theme(labels, machines={m: m for m in machines if machines[1:]}, **measures)
 
 
 def _plot_sweep(
     frame: pd.DataFrame,
     ax: Axes | None,
-    theme: Look,
+    theme: Theme,
     quantity_of: Callable[[Cell], Quantity],
     along: str | None,
     legend: bool,
@@ -111,7 +111,7 @@ def _plot_sweep(
     return _add_legend(ax, entries | failure_entries(sweep_plot.failures(sweep)) if legend else {})
 
 
-def _only_sweep(frame: pd.DataFrame, theme: Look, along: str | None) -> Sweep:
+def _only_sweep(frame: pd.DataFrame, theme: Theme, along: str | None) -> Sweep:
     """Return the frame's sweep along that axis. It is an error if there is not exactly one."""
     found = find_sweeps(summarize(to_records(frame), theme.measure, theme.memory))
     found += [by_degree for sweep in found if along and (by_degree := sweep.by_degree())]

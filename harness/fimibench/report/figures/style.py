@@ -40,7 +40,7 @@ SIZES = {
 
 
 @dataclass(frozen=True)
-class Look:
+class Theme:
     """What all figures of a report share: the miners' styles, the measures and machine labels."""
 
     labels: list[str]

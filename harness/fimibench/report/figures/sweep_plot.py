@@ -14,7 +14,7 @@ from fimibench.analysis.sweeps import Sweep
 from fimibench.report.figures.axes import MARGIN, Scale, set_log_y, set_title, set_x
 from fimibench.report.figures.style import (
     GREY,
-    Look,
+    Theme,
     disable_tex,
     font_size,
     width_in_points,
@@ -36,18 +36,18 @@ class Quantity(NamedTuple):
     value: Callable[[Result], Spread | None]
 
 
-def time(theme: Look) -> Quantity:
+def time(theme: Theme) -> Quantity:
     return Quantity("time", f"{wording.MEASURES[theme.measure][0]} (s)", lambda result: result.time)
 
 
-def memory(theme: Look) -> Quantity:
+def memory(theme: Theme) -> Quantity:
     def value(result: Result) -> Spread | None:
         return result.memory and Spread(*(max(mb, MIN_PLOTTED_MB) for mb in result.memory))
 
     return Quantity("memory", f"{wording.MEASURES[theme.memory][0]} (MB)", value)
 
 
-def per_result(theme: Look, cell: Cell) -> Quantity:
+def per_result(theme: Theme, cell: Cell) -> Quantity:
     def value(result: Result) -> Spread | None:
         if result.time is None or not result.count:
             return None
@@ -57,7 +57,7 @@ def per_result(theme: Look, cell: Cell) -> Quantity:
     return Quantity(f"time per {cell.noun}", label, value)
 
 
-def title(sweep: Sweep, theme: Look) -> str:
+def title(sweep: Sweep, theme: Theme) -> str:
     cell = sweep.first_cell
     heading = cell.task_title if sweep.axis == "dataset" else f"{cell.dataset}: {cell.task_title}"
     return ", ".join([heading, *wording.conditions(cell, sweep.fixed, theme.machines)])
@@ -74,7 +74,7 @@ def failures(sweep: Sweep) -> list[Result]:
     ]
 
 
-def draw_sweep(ax: Axes, sweep: Sweep, quantity: Quantity, theme: Look) -> None:
+def draw_sweep(ax: Axes, sweep: Sweep, quantity: Quantity, theme: Theme) -> None:
     positions = sweep.positions()
     x_scale = _set_x(ax, sweep, positions)
     failed = failures(sweep)
@@ -113,7 +113,7 @@ def draw_sweep(ax: Axes, sweep: Sweep, quantity: Quantity, theme: Look) -> None:
     set_title(ax, title(sweep, theme))
 
 
-def _draw_failure(ax: Axes, x: float, y: float, result: Result, theme: Look) -> None:
+def _draw_failure(ax: Axes, x: float, y: float, result: Result, theme: Theme) -> None:
     ax.plot(x, y, **theme.line(result.miner), markerfacecolor="white", gid=result.status)
     if letter := FAILURE_LETTERS[result.status]:
         ax.annotate(
@@ -127,7 +127,7 @@ def _draw_failure(ax: Axes, x: float, y: float, result: Result, theme: Look) -> 
 
 
 def _dodge(
-    ax: Axes, results: list[Result], positions: dict[Cell, float], scale: Scale, theme: Look
+    ax: Axes, results: list[Result], positions: dict[Cell, float], scale: Scale, theme: Theme
 ) -> dict[Result, float]:
     """Move the markers that share a position apart, in the order of the legend."""
     xs = {}

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from fimibench.report.figures.axes import set_log_y
-from fimibench.report.figures.style import GREY, Look
+from fimibench.report.figures.style import GREY, Theme
 from fimibench.store import WorkRow
 
 Counter = Literal["nodes visited", "elements touched", "elements per node"]
@@ -17,7 +17,7 @@ ELEMENT_BYTES = 8
 
 
 def draw_work(
-    ax: Axes, rows: list[WorkRow], counter: Counter, caches: Mapping[str, int], theme: Look
+    ax: Axes, rows: list[WorkRow], counter: Counter, caches: Mapping[str, int], theme: Theme
 ) -> None:
     """Draw one counter by depth, with a line for each miner.
 

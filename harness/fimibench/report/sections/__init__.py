@@ -5,14 +5,14 @@ from collections import Counter
 from fimibench import wording
 from fimibench.analysis.sweeps import find_sweeps
 from fimibench.report.data import ReportData
-from fimibench.report.figures.style import Look
+from fimibench.report.figures.style import Theme
 from fimibench.report.page import Section
 from fimibench.report.sections import charts, comparisons, measurements, provenance, publications
 
 
 def chapters(report: ReportData) -> dict[str, list[Section]]:
     settings = report.settings
-    theme = Look(report.labels, settings.measure, settings.memory, report.machine_labels)
+    theme = Theme(report.labels, settings.measure, settings.memory, report.machine_labels)
     sweeps = find_sweeps(report.results)
     return {
         "Errors": [measurements.errors(report)],

@@ -12,7 +12,7 @@ from fimibench.report.figures import sweep_plot
 from fimibench.report.figures.layout import Chart, Panel
 from fimibench.report.figures.legend import failure_entries, miner_entries
 from fimibench.report.figures.profile_plot import draw_profile
-from fimibench.report.figures.style import Look
+from fimibench.report.figures.style import Theme
 from fimibench.report.figures.sweep_plot import MIN_PLOTTED_MB, Quantity, draw_sweep
 from fimibench.report.figures.work_plot import COUNTERS, ELEMENT_BYTES, draw_work
 from fimibench.report.page import Section
@@ -28,7 +28,7 @@ HOW_TO_READ = (
 )
 
 
-def datasets(sweeps: list[Sweep], theme: Look, per_result: bool) -> list[Section]:
+def datasets(sweeps: list[Sweep], theme: Theme, per_result: bool) -> list[Section]:
     """Return a section for each dataset, with plots of time and memory for each of its sweeps.
 
     The time per pattern is always plotted for graphs, and for other data if `per_result` is set.
@@ -52,7 +52,7 @@ def datasets(sweeps: list[Sweep], theme: Look, per_result: bool) -> list[Section
     return sections
 
 
-def families(sweeps: list[Sweep], theme: Look) -> list[Section]:
+def families(sweeps: list[Sweep], theme: Theme) -> list[Section]:
     """Make a grid of support sweeps per family, with datasets as rows and tasks as columns."""
     sections = []
     in_family = [sweep for sweep in sweeps if sweep.axis == "support" and sweep.first_cell.family]
@@ -73,7 +73,7 @@ def families(sweeps: list[Sweep], theme: Look) -> list[Section]:
     return sections
 
 
-def _chart(title: str, grid: list[list[Sweep | None]], quantity: Quantity, theme: Look) -> Chart:
+def _chart(title: str, grid: list[list[Sweep | None]], quantity: Quantity, theme: Theme) -> Chart:
     sweeps = [sweep for row in grid for sweep in row if sweep]
     results = [result for sweep in sweeps for result in sweep.results]
     entries = miner_entries(results, theme, timed=quantity.name != "memory")
@@ -85,7 +85,7 @@ def _chart(title: str, grid: list[list[Sweep | None]], quantity: Quantity, theme
     return Chart(title, panels, entries)
 
 
-def profiles(results: list[Result], theme: Look) -> Section:
+def profiles(results: list[Result], theme: Theme) -> Section:
     charts = []
     for task_title, group in grouped(results, lambda result: result.cell.task_title).items():
         if ranked := ratios_to_best(group):
@@ -99,7 +99,7 @@ def profiles(results: list[Result], theme: Look) -> Section:
     return Section("Performance profiles", text, charts)
 
 
-def work(report: ReportData, theme: Look) -> Section:
+def work(report: ReportData, theme: Theme) -> Section:
     charts = []
     own = {info.label for info in report.contestants if contestant_type(info) == "builtin"}
     for name, run in report.runs.items():

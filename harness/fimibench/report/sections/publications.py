@@ -10,7 +10,7 @@ from fimibench.analysis.paper import (
     DatasetProfile,
 )
 from fimibench.analysis.results import Result
-from fimibench.datasets import Entry
+from fimibench.datasets import CatalogEntry
 from fimibench.report.data import ReportData
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.sections.measurements import table_section
@@ -73,7 +73,7 @@ def _table1(report: ReportData, by_dataset: dict[str, list[Result]]) -> Table:
     rows: list[list[Value]] = []
     for entry in paper.paper_datasets():
         published = paper.published_profile(entry)
-        rows.append([entry.name, "paper", *_profile_values(published), published.slip])
+        rows.append([entry.name, "paper", *_profile_values(published), published.erratum])
         if found := paper.profile(shapes.get(entry.name), by_dataset[entry.name]):
             differing = ", ".join(published.differences(found))
             note = f"Differs in {differing}." if differing else None
@@ -112,7 +112,7 @@ def _table2(by_dataset: dict[str, list[Result]]) -> Table:
     return Table("paper table 2", "Table 2: the four categories", note, columns, rows)
 
 
-def _category_row(entry: Entry, found: Category | None) -> list[Value]:
+def _category_row(entry: CatalogEntry, found: Category | None) -> list[Value]:
     published = entry.category or {}
     in_paper = _category(published["closed"], published["support"])
     if found is None:

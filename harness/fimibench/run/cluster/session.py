@@ -12,14 +12,13 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import dask
 from distributed import Worker, WorkerPlugin, get_worker
 
-import fimibench
-import fimine
 from fimibench.contestants.base import code_hash
 from fimibench.contestants.resolver import ContestantResolver
 from fimibench.measure.runner import JobRunner, choose_method
@@ -62,7 +61,8 @@ class WorkerInfo:
 def software_versions() -> dict[str, str]:
     """What has to be the same on the harness and on each worker."""
     versions = machine.versions()
-    sources = code_hash([], map(Path, [*fimibench.__path__, *fimine.__path__]))
+    folders = (Path(str(files(package))) for package in ("fimibench", "fimine"))
+    sources = code_hash([], folders)
     return versions | {"python": versions["python"].rpartition(".")[0], "the sources": sources[:12]}
 
 

@@ -39,13 +39,13 @@ OTHER_DIALECT = {
 def read(form, path, rng):
     """Read a file with the real reader, and return the data in the reference reader's form."""
     import fimine
+    from fimine.itemsets.kind import ITEMSETS
     from fimine.readers.text.fimi import read_fimi
     from fimine.readers.text.streams import open_bytes
-    from fimine.sinks.answers import digest_of
 
     if form == "answers":
         with open_bytes(path) as stream:
-            digest = digest_of(stream)
+            digest = ITEMSETS.digest_of(stream)
         return digest.count, digest.value
     if form in GRAPHS:
         graph = fimine.read_graph(path, format=GRAPHS[form])
@@ -62,12 +62,12 @@ def read(form, path, rng):
 
 
 def read_with_reference(form, data):
-    from fimine.sinks.answers import digest_of
+    from fimine.itemsets.kind import ITEMSETS
 
     found = getattr(reference_readers, form)(data)
     if form == "answers":
         tidy = b"".join(b" %s (%d)\n" % (b" ".join(items[::-1]), n) for items, n in found[::-1])
-        return len(found), digest_of(io.BytesIO(tidy)).value
+        return len(found), ITEMSETS.digest_of(io.BytesIO(tidy)).value
     return found if form in GRAPHS else sorted(map(sorted, found))
 
 

@@ -18,7 +18,7 @@ from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Int32s, Int64s, as_int32s, clear, copy
 from fimine.native.structs import Struct
 from fimine.runtime.pool import WorkerPool
-from fimine.runtime.records import RecordBuffer, emit, put
+from fimine.runtime.records import RecordBuffer, emit, set_item
 
 END = -1  # a sentinel before and after each row, which is smaller than any item
 
@@ -123,7 +123,7 @@ def row_length(problem: Problem, row: int) -> int:
 def add_item(problem: Problem, length: int, item: int) -> int:
     """Add `item` to the first `length` items of the current itemset; return the new length."""
     problem.itemset[length], problem.positions[item] = item, length
-    put(problem.out, length, problem.ids[item])
+    set_item(problem.out, length, problem.ids[item])
     return length + 1
 
 
@@ -136,7 +136,9 @@ def add_perfect_item(problem: Problem, length: int, item: int) -> int:
     extension pruning.
     """
     problem.itemset[length], problem.positions[item] = item, length
-    put(problem.out, length, choose(problem.task == ALL, ~problem.ids[item], problem.ids[item]))
+    set_item(
+        problem.out, length, choose(problem.task == ALL, ~problem.ids[item], problem.ids[item])
+    )
     return length + 1
 
 
@@ -194,10 +196,10 @@ def _report_root(problem: Problem, n_frequent: int) -> None:
     """
     out = problem.out
     for position in range(problem.n_common):
-        put(out, position, problem.common[position])
+        set_item(out, position, problem.common[position])
         if problem.task == ALL:  # report the subsets whose last item is this one
             emit(out, position + 1, problem.n_rows)
-            put(out, position, ~problem.common[position])
+            set_item(out, position, ~problem.common[position])
     if problem.n_common and (
         problem.task == CLOSED or (problem.task == MAXIMAL and not n_frequent)
     ):
