@@ -8,6 +8,7 @@ from contextlib import closing
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fimine.cliques.adjacency import Adjacency, intersect, neighbours_of
 from fimine.data.bipartite import BipartiteGraph
@@ -28,7 +29,12 @@ def add_occurrences(data: BipartiteGraph, closed: Results[Any], pool: WorkerPool
 
 @entry("bicliques")
 def _report(
-    out: RecordBuffer, graph: Adjacency, divider: int, items: Any, ends: Any, scratch: Any
+    out: RecordBuffer,
+    graph: Adjacency,
+    divider: int,
+    items: NDArray[np.int32],
+    ends: NDArray[np.int32],
+    scratch: NDArray[np.int32],
 ) -> None:
     occurrences, start = as_int32s(scratch.ctypes.data), 0
     for end in ends:

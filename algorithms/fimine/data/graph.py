@@ -43,8 +43,8 @@ class Graph:
     def from_pairs(cls, ends: NDArray[np.int32], names: Names, n_threads: int = 1) -> "Graph":
         """The graph with an edge for each row of `ends`, without loops and repeated edges."""
         memory, offsets = np.empty(4 * len(ends), np.int32), np.zeros(len(names) + 1, np.int64)
-        ends, arcs = np.require(ends, np.int32, ["C", "W"]), memory.view(np.int64)
-        parallel_for(partial(_list_arcs, ends, arcs), len(ends), n_threads)
+        ends, arcs = np.ascontiguousarray(ends, np.int32), memory.view(np.int64)
+        parallel_for(partial(_list_arcs, ends.ravel(), arcs), len(ends), n_threads)
         parallel_sort(arcs, n_threads)
         _split_arcs(arcs, offsets, memory)  # the heads overwrite arcs that have been read
         np.maximum.accumulate(offsets, out=offsets)
@@ -121,15 +121,17 @@ def _quote(name: object) -> str:
 
 
 @entry()
-def _list_arcs(ends: Any, arcs: Any, first: int, end: int) -> None:
+def _list_arcs(ends: NDArray[np.int32], arcs: NDArray[np.int64], first: int, end: int) -> None:
     """Write each pair both ways, as words that sort by tail and then by head."""
     for pair in range(first, end):
-        one, other = np.int64(ends[pair, 0]), np.int64(ends[pair, 1])
+        one, other = np.int64(ends[2 * pair]), np.int64(ends[2 * pair + 1])
         arcs[2 * pair], arcs[2 * pair + 1] = one << 32 | other, other << 32 | one
 
 
 @entry()
-def _split_arcs(arcs: Any, offsets: Any, neighbours: Any) -> None:
+def _split_arcs(
+    arcs: NDArray[np.int64], offsets: NDArray[np.int64], neighbours: NDArray[np.int32]
+) -> None:
     """Keep the head of each distinct arc that is no loop, and note where each list ends."""
     count, last = 0, -1
     for arc in arcs:

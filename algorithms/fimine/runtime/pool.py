@@ -77,9 +77,9 @@ class WorkerPool:
     def share(self, work: Callable[[RecordBuffer, Iterator[Any]], None], first_task: Any) -> None:
         """Call `work(buffer, tasks)` on this thread, and on another whenever there is a spare task.
 
-        `work` does each task that `tasks` yields. While a thread is idle, `buffer.work_wanted` is set at
-        each flush; `work` should then split off part of what it has left, and `offer` it. A short
-        search starts no other thread.
+        `work` does each task that `tasks` yields. While a thread is idle, `buffer.work_wanted` is
+        set at each flush; `work` should then split off part of what it has left, and `offer` it.
+        A short search starts no other thread.
         """
         self._work = work
         self._tasks.append(first_task)

@@ -8,7 +8,6 @@ top bits, so that where two digests differ a second pass can collect one bucket 
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,7 +99,9 @@ def hash_on_side(name_hash: int, side: int) -> int:
 
 
 @entry()
-def _hash_names(text: Any, starts: Any, hashes: Any, side: int) -> None:
+def _hash_names(
+    text: NDArray[np.uint8], starts: NDArray[np.int64], hashes: NDArray[np.int64], side: int
+) -> None:
     for item in range(len(hashes)):
         name = as_bytes(text.ctypes.data) + starts[item]
         hashes[item] = hash_on_side(hash_name(name, starts[item + 1] - starts[item] - 1), side)

@@ -4,9 +4,9 @@ Results that have no support, such as cliques, go longest first.
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fimine.data.names import Names
 from fimine.native.bits import low_bits, popcount
@@ -50,7 +50,13 @@ class NameOrder:
 
 
 @entry()
-def _sort_items(ranks: Any, items: Any, ends: Any, ordered: Any, spare: Any) -> None:
+def _sort_items(
+    ranks: NDArray[np.int32],
+    items: NDArray[np.int32],
+    ends: NDArray[np.int32],
+    ordered: NDArray[np.int32],
+    spare: NDArray[np.int32],
+) -> None:
     """An item's place in its result is the number of smaller ones, counted a vector at a time."""
     source, target = as_int32s(spare.ctypes.data), as_int32s(ordered.ctypes.data)
     for element in range(len(items)):
@@ -130,7 +136,7 @@ def _merge_sort(stored: _Stored, order: Int64s, count: int, length: int) -> None
 
 
 @entry("the sorting of results")
-def _sort_runs(stored: _Stored, run_ends: Any) -> None:
+def _sort_runs(stored: _Stored, run_ends: NDArray[np.int64]) -> None:
     start = 0
     for run in range(len(run_ends)):
         first = stored.order[start]

@@ -25,7 +25,13 @@ from fimine.sinks.batches import Batch, split_sides
 
 
 @entry(gil=True)
-def _fill(results: int, names: int, items: Any, ends: Any, supports: Any) -> None:
+def _fill(
+    results: int,
+    names: int,
+    items: NDArray[np.int32],
+    ends: NDArray[np.int32],
+    supports: NDArray[np.int32],
+) -> None:
     start = 0
     for index in range(len(ends)):
         result = checked(new_tuple(ends[index] - start))
@@ -51,7 +57,9 @@ def to_tuples(batch: Batch, names: NDArray[np.object_], divider: int | None = No
 
 
 @entry(gil=True)
-def _fill_with_sets(results: int, names: int, items: Any, ends: Any, acyclic: bool) -> None:
+def _fill_with_sets(
+    results: int, names: int, items: NDArray[np.int32], ends: NDArray[np.int32], acyclic: bool
+) -> None:
     start = 0
     for index in range(len(ends)):
         result = checked(new_frozenset())

@@ -44,7 +44,11 @@ def orient(graph: Graph) -> tuple[NeighbourLists, NeighbourLists]:
 
 @entry()
 def _orient(
-    offsets: Any, neighbours: Any, ranks: Any, earlier: NeighbourLists, later: NeighbourLists
+    offsets: NDArray[np.int64],
+    neighbours: NDArray[np.int32],
+    ranks: NDArray[np.int32],
+    earlier: NeighbourLists,
+    later: NeighbourLists,
 ) -> None:
     before, after, n_after = earlier.neighbours, later.neighbours, 0
     last = len(neighbours) - 1

@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fimine.data.transactions import Transactions
 from fimine.itemsets.lcm.batches import all_rows
@@ -77,7 +78,7 @@ def build_root(
 
 
 @entry()
-def _count(elements: Any, counts: Any) -> None:
+def _count(elements: NDArray[np.int32], counts: NDArray[np.int32]) -> None:
     for item in elements:
         counts[np.uint32(item)] += 1
 

@@ -7,7 +7,6 @@ import re
 import threading
 from functools import partial
 from itertools import islice, pairwise
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -245,7 +244,9 @@ def _join(first: _Scan, *later: _Scan) -> NDArray[np.int32]:
 
 
 @entry()
-def _move(ends: Any, ids: Any, target: Any, first: int, end: int) -> None:
+def _move(
+    ends: NDArray[np.int32], ids: NDArray[np.int32], target: NDArray[np.int32], first: int, end: int
+) -> None:
     """Copy a range of ends to `target`, and translate the ids of their names by `ids`."""
     for at in range(first, end):
         target[at] = ends[at] if ends[at] >= 0 else ~ids[~ends[at]]

@@ -53,7 +53,13 @@ def _other_value(token: Bytes, length: int) -> int:
 
 
 @entry("the reader of DIMACS, METIS and Matrix Market files")
-def _scan(chunk: Any, length: int, positions: Any, values: Any, starts: Any) -> int:
+def _scan(
+    chunk: NDArray[np.uint8],
+    length: int,
+    positions: NDArray[np.int32],
+    values: NDArray[np.int64],
+    starts: NDArray[np.int64],
+) -> int:
     """Store each token's position and value, and the index of each line's first token.
 
     Return the number of lines, or -1 if the text contains a NUL byte.

@@ -82,7 +82,9 @@ class Numerals(Names):
 
 
 @entry()
-def _format_numbers(numbers: Any, text: Any, starts: Any) -> None:
+def _format_numbers(
+    numbers: NDArray[np.int32], text: NDArray[np.uint8], starts: NDArray[np.int64]
+) -> None:
     """Write each number to `text` in decimal, followed by a space, and fill in `starts`."""
     for index in range(len(numbers)):
         number, end = uint32(numbers[index]), starts[index] + 1
@@ -120,7 +122,7 @@ def renumber(ends: NDArray[np.int32], n_threads: int = 1) -> Numerals:
 
 
 @entry()
-def _mark(ends: Any, seen: Any) -> None:
+def _mark(ends: NDArray[np.int32], seen: NDArray[np.int64]) -> None:
     """Set the bit of each number in the bitmap `seen`."""
     for number in ends:
         if number >= 0:
@@ -128,7 +130,9 @@ def _mark(ends: Any, seen: Any) -> None:
 
 
 @entry()
-def _list_marked(seen: Any, before: Any, numbers: Any) -> int:
+def _list_marked(
+    seen: NDArray[np.int64], before: NDArray[np.int32], numbers: NDArray[np.int32]
+) -> int:
     """List the numbers in the bitmap, and return how many there are.
 
     `before` gets, for each word of the bitmap, the count of numbers in the words before it.
@@ -143,7 +147,9 @@ def _list_marked(seen: Any, before: Any, numbers: Any) -> int:
 
 
 @entry()
-def _rank(ends: Any, seen: Any, before: Any, count: int) -> None:
+def _rank(
+    ends: NDArray[np.int32], seen: NDArray[np.int64], before: NDArray[np.int32], count: int
+) -> None:
     """Replace each value by its id, as `renumber` describes."""
     for index in range(len(ends)):
         number = ends[index]

@@ -53,31 +53,41 @@ def from_elements(rows: Integers, items: Column, n_rows: int, n_threads: int = 1
     run_parallel(
         lambda part, _: _count_elements(row_parts[part], code_parts[part], positions[part]), n_parts
     )
-    _assign_positions(positions, offsets)
+    _assign_positions(positions.ravel(), offsets, n_parts)
     run_parallel(lambda p, _: _distribute(row_parts[p], code_parts[p], positions[p], ids), n_parts)
     _drop_repeats(offsets, ids, np.full(len(items.values), -1, np.int32))
     return Transactions(offsets, ids[: offsets[-1]], items.values, trusted=True)
 
 
 @entry("the code that groups items into transactions")
-def _count_elements(rows: Any, codes: Any, counts: Any) -> None:
+def _count_elements(
+    rows: NDArray[np.int32], codes: NDArray[np.int32], counts: NDArray[np.int64]
+) -> None:
     """Count the elements of each row."""
     for element in range(len(rows)):
         counts[uint32(rows[element])] += codes[element] >= 0
 
 
 @entry()
-def _assign_positions(positions: Any, offsets: Any) -> None:
+def _assign_positions(
+    positions: NDArray[np.int64], offsets: NDArray[np.int64], n_parts: int
+) -> None:
     """Replace each part's count of a row's elements by the position of the first of them."""
-    end = 0
-    for row in range(positions.shape[1]):
-        for part in range(len(positions)):
-            positions[part, row], end = end, end + positions[part, row]
+    end, n_rows = 0, len(offsets) - 1
+    for row in range(n_rows):
+        for part in range(n_parts):
+            at = part * n_rows + row
+            positions[at], end = end, end + positions[at]
         offsets[row + 1] = end
 
 
 @entry()
-def _distribute(rows: Any, codes: Any, positions: Any, ids: Any) -> None:
+def _distribute(
+    rows: NDArray[np.int32],
+    codes: NDArray[np.int32],
+    positions: NDArray[np.int64],
+    ids: NDArray[np.int32],
+) -> None:
     """Store each element's item in `ids`, at the next free position of its row."""
     next_positions, sorted_ids = as_int64s(positions.ctypes.data), as_int32s(ids.ctypes.data)
     last = len(rows) - 1
@@ -90,7 +100,9 @@ def _distribute(rows: Any, codes: Any, positions: Any, ids: Any) -> None:
 
 
 @entry()
-def _drop_repeats(offsets: Any, ids: Any, last_rows: Any) -> None:
+def _drop_repeats(
+    offsets: NDArray[np.int64], ids: NDArray[np.int32], last_rows: NDArray[np.int32]
+) -> None:
     """Remove repeated items from each row, in place.
 
     `last_rows` starts as -1 for each item, and holds the last row in which the item was seen.

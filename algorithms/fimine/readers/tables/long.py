@@ -10,7 +10,6 @@ from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice, pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -185,7 +184,13 @@ def _small_number(word: int) -> int:
 
 
 @entry("the reader of CSV files in the long layout")
-def _encode(vocabulary: Vocabulary, by_value: Any, fields: int, size: int, codes: Any) -> bool:
+def _encode(
+    vocabulary: Vocabulary,
+    by_value: NDArray[np.int32],
+    fields: int,
+    size: int,
+    codes: NDArray[np.int32],
+) -> bool:
     """Store each field's id in `codes`, or -1 if the field is empty.
 
     Return False if a field reaches into its last 8 bytes, since it may have been truncated.

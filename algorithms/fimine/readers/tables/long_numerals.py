@@ -99,7 +99,7 @@ def _parse(
 
 
 @entry("the reader of numeric CSV files in the long layout")
-def _narrow(values: Any, narrowed: Any) -> int:
+def _narrow(values: NDArray[np.int64], narrowed: NDArray[np.int32]) -> int:
     """Copy the values to 32 bits. Return their total number of digits, or -1 if one is too large.
 
     A negative value gives -1 too.
@@ -127,7 +127,9 @@ def _encode_column(chunks: list[NDArray[np.int32]], is_id: bool) -> Column:
 
 
 @entry()
-def _replace_by_codes(fields: Any, by_value: Any, values: Any) -> int:
+def _replace_by_codes(
+    fields: NDArray[np.int32], by_value: NDArray[np.int32], values: NDArray[np.int32]
+) -> int:
     """Replace each value by its code, list the distinct ones in `values`, and return their number.
 
     `by_value` holds 1 + the code of each value seen so far.

@@ -5,7 +5,6 @@ of the text, so it must be followed by spare bytes, as the chunks from `read_chu
 """
 
 import ctypes
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -225,7 +224,7 @@ def look_up(vocabulary: Vocabulary, token: Bytes) -> Int32s:
 
 
 @entry()
-def _merge(vocabulary: Vocabulary, other: Vocabulary, ids: Any) -> None:
+def _merge(vocabulary: Vocabulary, other: Vocabulary, ids: NDArray[np.int32]) -> None:
     prepare(vocabulary)
     for item in range(other.size):
         start, end = other.starts[item], other.starts[item + 1]
