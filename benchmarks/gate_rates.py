@@ -28,9 +28,9 @@ import numpy as np
 import yaml
 from scipy.stats import mannwhitneyu
 
+from fimibench.gate.cell_summaries import CellSummary, summaries_of
 from fimibench.gate.git import git
 from fimibench.gate.judge import WORSE, compare_records
-from fimibench.gate.records import Record, records_of
 from fimibench.gate.schedule import PairedCell, schedule_pairs
 from fimibench.gate.stats import DecisionRule
 from fimibench.store import read_run
@@ -127,7 +127,7 @@ def real_check(repository: Path) -> dict[str, Any]:
     if done.returncode not in (0, 1) or not done.stdout:
         raise SystemExit(done.stderr)
     cells = json.loads(done.stdout)["cells"]
-    base, head = (records_of(read_run(repository / run)) for run in ("run/base", "run"))
+    base, head = (summaries_of(read_run(repository / run)) for run in ("run/base", "run"))
     timings = {
         cell: [
             [
@@ -214,7 +214,9 @@ def replay(pairs: dict[str, Iterator[Pair]], cost: float) -> list[str]:
     `cost` is the seconds of a whole real check for each second of its timings.
     """
     cells, rule = list(pairs), DecisionRule(THRESHOLD, len(pairs))
-    base, head = ({c: Record(values={"time": {}, "memory": {}}) for c in cells} for _ in range(2))
+    base, head = (
+        {c: CellSummary(values={"time": {}, "memory": {}}) for c in cells} for _ in range(2)
+    )
     trials = [PairedCell(base[cell], head[cell]) for cell in cells]
     clock = SimpleNamespace(spent=0.0)
     for index in schedule_pairs(trials, rule, lambda: clock.spent):

@@ -10,9 +10,9 @@ import numpy as np
 from fimine.data.transactions import Transactions
 from fimine.files import write_all
 from fimine.runtime.pool import WorkerPool
-from fimine.search.job import Job
 from fimine.search.materialize import MemoryEstimate, materialize, sorting_cost
 from fimine.search.results import Results
+from fimine.search.running import PreparedSearch
 from fimine.sinks.ordering import NameOrder
 
 _ESTIMATE = MemoryEstimate(
@@ -39,21 +39,21 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
         Maximal itemsets change with the support, so they have no `search_at` and are filtered.
         """
         self._shape, self._names, self._n_rows = unranked._shape, unranked._names, unranked._n_rows
-        self._unranked, self._derived_from = unranked._job, None
+        self._unranked, self._derived_from = unranked._prepared, None
         self._k, self._data, self._floor, self._search_at = k, data, floor, search_at
 
     @cached_property
-    def _job(self) -> Job:  # type: ignore[override]
+    def _prepared(self) -> PreparedSearch:  # type: ignore[override]
         if self._search_at is None:
             return replace(self._unranked, min_support=self._kth_support(self._unranked))
         search_at = self._search_at
 
-        def job_at(support: int) -> Job:
+        def prepared_at(support: int) -> PreparedSearch:
             return replace(self._unranked, search=search_at(support))
 
-        return job_at(self._bisect(job_at))
+        return prepared_at(self._bisect(prepared_at))
 
-    def _bisect(self, job_at: Callable[[int], Job]) -> int:
+    def _bisect(self, prepared_at: Callable[[int], PreparedSearch]) -> int:
         """The highest support that has k results, or else the floor.
 
         A support is tried by counting, which is stopped once there are plenty of results. So a
@@ -66,19 +66,21 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
         while high - low > 1:
             # The first steps are small, since dense data has too many results just below the top.
             support, step = high - min(step, (high - low) // 2), 2 * step
-            count = job_at(support).count(enough=lambda counts: counts.total() > plenty).total()
+            count = (
+                prepared_at(support).count(enough=lambda counts: counts.total() > plenty).total()
+            )
             if count > plenty:
                 low = support
             elif count < self._k:
                 high = support
             else:
-                return self._kth_support(job_at(support))
+                return self._kth_support(prepared_at(support))
         return low
 
-    def _kth_support(self, job: Job) -> int:
+    def _kth_support(self, prepared: PreparedSearch) -> int:
         """The support of the k-th most frequent result, or 0 if there are fewer."""
         counts = np.zeros(self._data.n_rows + 1, np.int64)
-        for batch in job.batches():
+        for batch in prepared.batches():
             np.add.at(counts, batch.supports, 1)
         return int(np.flatnonzero(np.cumsum(counts[::-1])[::-1] >= self._k).max(initial=0))
 
@@ -86,14 +88,14 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
         from fimine.sinks.tuples import to_tuples
 
         by_name = NameOrder(self._names)
-        for batch in materialize(self._job, by_name, _ESTIMATE):
+        for batch in materialize(self._prepared, by_name, _ESTIMATE):
             yield from to_tuples(batch, by_name.names)
 
     def _write(self, stream: IO[bytes], format: str) -> int:
         from fimine.sinks.formatting import Formatter
 
         by_name, count = NameOrder(self._names), 0
-        batches = materialize(self._job, by_name, _ESTIMATE)
+        batches = materialize(self._prepared, by_name, _ESTIMATE)
         formatter = Formatter(format, by_name, self._shape, self._n_rows)
         write_all(stream, formatter.header)
         for batch in batches:

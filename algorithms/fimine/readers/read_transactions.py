@@ -47,7 +47,7 @@ def read_transactions(
         layout, id_column, item_column, columns, header, separator, encoding
     )
     if isinstance(data, str | os.PathLike) or callable(getattr(type(data), "read", None)):
-        from fimine.readers.transactions import read_file
+        from fimine.readers.transaction_files import read_file
 
         return read_file(data, options, resolve_threads(threads))
     from fimine.readers.tables.objects import from_object

@@ -1,4 +1,4 @@
-"""The threads that run one search, and the tasks that they hand to each other.
+"""The threads that run one search, and the subproblems that they hand to each other.
 
 A search never runs on the caller's thread. The caller only waits, so it sees Ctrl-C at once, and
 the searching threads can be given as deep a stack as the data may need.
@@ -61,8 +61,8 @@ class WorkerPool:
         self._errors: list[BaseException] = []
         self._stopped = False
         self._changed = threading.Condition()
-        self._work: Callable[[RecordBuffer, Iterator[Any]], None] | None = None
-        self._tasks: deque[Any] = deque()
+        self._run_thread: Callable[[RecordBuffer, Iterator[Any]], None] | None = None
+        self._subproblems: deque[Any] = deque()
         self._n_busy = 0
         self._share_after = monotonic() + SINGLE_THREAD_TIME
 
@@ -74,27 +74,29 @@ class WorkerPool:
         buffer: RecordBuffer = self._local.out
         return buffer
 
-    def share(self, work: Callable[[RecordBuffer, Iterator[Any]], None], first_task: Any) -> None:
-        """Call `work(buffer, tasks)` on this thread, and on another whenever there is a spare task.
+    def share(
+        self, run_thread: Callable[[RecordBuffer, Iterator[Any]], None], first_subproblem: Any
+    ) -> None:
+        """Call `run_thread(buffer, subproblems)` here, and on other threads once there is work.
 
-        `work` does each task that `tasks` yields. While a thread is idle, `buffer.work_wanted` is
-        set at each flush; `work` should then split off part of what it has left, and `offer` it.
-        A short search starts no other thread.
+        `run_thread` does each subproblem that `subproblems` yields. While a thread is idle,
+        `buffer.work_wanted` is set at each flush; `run_thread` should then split off part of what
+        it has left, and `offer` it. A short search starts no other thread.
         """
-        self._work = work
-        self._tasks.append(first_task)
-        work(self.out, self._take_tasks())
+        self._run_thread = run_thread
+        self._subproblems.append(first_subproblem)
+        run_thread(self.out, self._take_subproblems())
 
     def share_from_start(self) -> None:
         """Start the other threads without delay, because the search is known to be long."""
         self._share_after = 0
 
-    def offer(self, task: Any) -> None:
-        """Hand a task to an idle thread."""
+    def offer(self, subproblem: Any) -> None:
+        """Hand a subproblem to an idle thread."""
         with self._changed:
-            self._tasks.append(task)
+            self._subproblems.append(subproblem)
             self.out.work_wanted = self._has_idle_thread()
-            if self._n_busy + len(self._tasks) > len(self._threads):
+            if self._n_busy + len(self._subproblems) > len(self._threads):
                 self._spawn(self._run_worker)
             self._changed.notify()
 
@@ -164,18 +166,18 @@ class WorkerPool:
                 threading.stack_size(usual)
         return True
 
-    def _spawn(self, job: Callable[[], None]) -> None:
+    def _spawn(self, target: Callable[[], None]) -> None:
         if len(self._threads) < self.n_threads and not self._start(
-            lambda: self._run_with_sink(job)
+            lambda: self._run_with_sink(target)
         ):
             self.n_threads = len(self._threads)  # the existing threads do all the work
 
     def _run_worker(self) -> None:
-        assert self._work is not None
-        self._work(self.out, self._take_tasks())
+        assert self._run_thread is not None
+        self._run_thread(self.out, self._take_subproblems())
 
-    def _run_with_sink(self, job: Callable[[], None]) -> None:
-        """Give this thread a buffer and a sink, and do `job`. An error stops all threads."""
+    def _run_with_sink(self, target: Callable[[], None]) -> None:
+        """Give this thread a buffer and a sink, and do `target`. An error stops all threads."""
 
         def on_flush() -> None:
             self.check()
@@ -188,7 +190,7 @@ class WorkerPool:
             self.buffers.append(out)
             drain = self._open_sink(out)
             with out.on_flush:
-                job()
+                target()
             on_flush()
         except BaseException as error:
             if not self._stopped:
@@ -196,21 +198,23 @@ class WorkerPool:
             self._stop()
 
     def _has_idle_thread(self) -> bool:
-        is_open = self._work is not None and monotonic() >= self._share_after
-        return is_open and self._n_busy + len(self._tasks) < self.n_threads
+        is_open = self._run_thread is not None and monotonic() >= self._share_after
+        return is_open and self._n_busy + len(self._subproblems) < self.n_threads
 
-    def _take_tasks(self) -> Iterator[Any]:
-        """Yield tasks until there is none, and no busy thread is left that could offer one."""
+    def _take_subproblems(self) -> Iterator[Any]:
+        """Yield subproblems until there is none, and no busy thread could offer another."""
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._tasks or not self._n_busy or self._stopped)
+                self._changed.wait_for(
+                    lambda: self._subproblems or not self._n_busy or self._stopped
+                )
                 self.check()
-                if not self._tasks:
+                if not self._subproblems:
                     return
-                task = self._tasks.popleft()
+                subproblem = self._subproblems.popleft()
                 self._n_busy += 1
                 self.out.work_wanted = len(self._threads) > 1 and self._has_idle_thread()
-            yield task
+            yield subproblem
             with self._changed:
                 self._n_busy -= 1
                 if not self._n_busy:

@@ -13,8 +13,8 @@ import numpy as np
 
 from fimine.errors import TooLarge
 from fimine.runtime.pool import WorkerPool
-from fimine.search.job import Job
 from fimine.search.progress import format_count
+from fimine.search.running import PreparedSearch
 from fimine.sinks.batches import Batch
 from fimine.sinks.counting import Counts
 from fimine.sinks.ordering import NameOrder, in_order
@@ -67,18 +67,22 @@ def _usable_memory() -> int:
     return int(_USABLE_SHARE * free_memory())
 
 
-def materialize(job: Job, by_name: NameOrder, estimate: MemoryEstimate) -> Iterator[Batch]:
+def materialize(
+    prepared: PreparedSearch, by_name: NameOrder, estimate: MemoryEstimate
+) -> Iterator[Batch]:
     """All results, in the fixed order and in the numbers of `by_name`."""
     room = _usable_memory()
     try:
-        return in_order(_collect(job, by_name, estimate, min(room, _MAX_UNCOUNTED)))
+        return in_order(_collect(prepared, by_name, estimate, min(room, _MAX_UNCOUNTED)))
     except _OverBudget:
         pass
-    _check_fits(job, estimate)
-    return in_order(_collect(job, by_name, estimate, room))
+    _check_fits(prepared, estimate)
+    return in_order(_collect(prepared, by_name, estimate, room))
 
 
-def _collect(job: Job, by_name: NameOrder, estimate: MemoryEstimate, allowance: int) -> list[Batch]:
+def _collect(
+    prepared: PreparedSearch, by_name: NameOrder, estimate: MemoryEstimate, allowance: int
+) -> list[Batch]:
     batches: list[Batch] = []
 
     def keep(batch: Batch, pool: WorkerPool) -> None:
@@ -90,7 +94,7 @@ def _collect(job: Job, by_name: NameOrder, estimate: MemoryEstimate, allowance: 
             raise _OverBudget
         batches.append(by_name.apply(batch))
 
-    job.list_into(keep)
+    prepared.list_into(keep)
     return batches
 
 
@@ -98,7 +102,7 @@ def _size(counts: dict[int, int], estimate: MemoryEstimate) -> int:
     return sum(count * estimate.cost(length) for length, count in counts.items())
 
 
-def _check_fits(job: Job, estimate: MemoryEstimate) -> None:
+def _check_fits(prepared: PreparedSearch, estimate: MemoryEstimate) -> None:
     """Count the results, and raise `TooLarge` if they do not fit in memory."""
     room, deadline, cut_short = _usable_memory(), monotonic() + _COUNTING_TIME, False
 
@@ -111,7 +115,7 @@ def _check_fits(job: Job, estimate: MemoryEstimate) -> None:
         cut_short |= monotonic() > deadline and size_of(counts) > room
         return cut_short
 
-    counts = job.count(enough=enough)
+    counts = prepared.count(enough=enough)
     if (size := size_of(counts)) > room:
         bound = "at least " if cut_short or counts.total() > _MAX_BY_LENGTH else ""
         raise TooLarge(

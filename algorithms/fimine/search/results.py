@@ -16,7 +16,7 @@ from fimine.data.names import Names
 from fimine.files import Destination, open_output, write_all
 from fimine.runtime.pool import WorkerPool
 from fimine.runtime.records import RecordBuffer
-from fimine.search.job import Job, SinkFactory
+from fimine.search.running import PreparedSearch, SinkFactory
 from fimine.sinks.formats import resolve_format
 from fimine.sinks.shape import ResultShape
 
@@ -64,7 +64,9 @@ class Results(Generic[Result]):
         """
         # To a job and its sinks, a divider is one more item.
         extra = shape.n_dividers
-        self._job = Job(search, longest + extra, n_threads, lengths.shifted(extra), progress)
+        self._prepared = PreparedSearch(
+            search, longest + extra, n_threads, lengths.shifted(extra), progress
+        )
         self._shape, self._names, self._n_rows = shape, names, n_rows
         self._derived_from = derived_from
         self._is_limited = not lengths.admit_all(len(shape.sides), longest)
@@ -73,18 +75,18 @@ class Results(Generic[Result]):
         """The number of results, exact however large."""
         if self._derived_from is not None and not self._is_limited:
             return self._derived_from.count()
-        return self._job.count().total()
+        return self._prepared.count().total()
 
     def count_by_length(self) -> dict[int, int]:
         """The number of results of each length that has any, shortest first."""
-        return self._by_length(self._job.count())
+        return self._by_length(self._prepared.count())
 
     def digest(self) -> "Digest":
         """A fingerprint of the results' names and supports, whatever their order."""
         from fimine.sinks.digest import Digest, Digester, hash_names
 
         hashes = hash_names(self._names)
-        sinks = self._job.run(
+        sinks = self._prepared.run(
             lambda out, pool: Digester(out, hashes, pool.check),
             count=lambda sinks: sum(sink.sums.count for sink in sinks),
         )
@@ -105,7 +107,9 @@ class Results(Generic[Result]):
     def write_and_count(self, destination: Destination) -> dict[int, int]:
         """`write` as FIMI text, and `count_by_length`, from one search."""
         with open_output(destination) as stream:
-            return self._by_length(self._job.count(self._text_writers(partial(write_all, stream))))
+            return self._by_length(
+                self._prepared.count(self._text_writers(partial(write_all, stream)))
+            )
 
     def to_frame(self) -> "pd.DataFrame":
         """The results as a pandas frame. Raises `TooLarge` if it cannot fit in memory.
@@ -123,7 +127,7 @@ class Results(Generic[Result]):
 
         estimate = MemoryEstimate("the frame", cost, f"{self._shape.to_get_fewer}, or {_STREAM}")
         by_name = NameOrder(self._names)
-        batches = materialize(self._job, by_name, estimate)
+        batches = materialize(self._prepared, by_name, estimate)
         return make_frame(batches, by_name, self._shape, self._n_rows)
 
     def bucket(self, index: int) -> "list[TextResult]":
@@ -131,29 +135,31 @@ class Results(Generic[Result]):
         from fimine.sinks.answers import AnswerReader
 
         reader = AnswerReader(self._shape, index)
-        self._job.run(self._text_writers(lambda text: reader.read(bytes(text))), count=_count_lines)
+        self._prepared.run(
+            self._text_writers(lambda text: reader.read(bytes(text))), count=_count_lines
+        )
         return reader.collected
 
     def work(self) -> list[Work]:
         """The work at each depth, on one thread. It does not depend on the machine."""
         if self._derived_from is not None:
             return self._derived_from.work()
-        pool = self._job.new_pool(lambda out: lambda: None, counting=True)
-        pool.run(self._job.search)
+        pool = self._prepared.new_pool(lambda out: lambda: None, counting=True)
+        pool.run(self._prepared.search)
         table = np.array([pool.buffers[0].nodes, pool.buffers[0].elements]).T
         depth = np.flatnonzero(table.any(axis=1)).max(initial=-1) + 1
         return [Work(*row) for row in table[:depth].tolist()]
 
     def batches(self) -> "Generator[Batch, None, None]":
         """Stream the results as arrays of ids. Closing the generator stops the search."""
-        return self._job.batches()
+        return self._prepared.batches()
 
     def __iter__(self) -> Iterator[Result]:
         """Stream the results. The search stays a little ahead, and stops when the loop is left."""
         from fimine.sinks.tuples import to_tuples
 
         names = np.fromiter(self._names, object, len(self._names))
-        with closing(self._job.batches()) as batches:
+        with closing(self._prepared.batches()) as batches:
             lists = (to_tuples(batch, names, self._names.divider) for batch in batches)
             yield from chain.from_iterable(lists)
 
@@ -162,11 +168,11 @@ class Results(Generic[Result]):
 
     def _write(self, stream: IO[bytes], format: str) -> int:
         # Results that go to the terminal show the progress themselves.
-        shown = self._job.progress and not getattr(stream, "isatty", bool)()
-        job = replace(self._job, progress=shown)
+        shown = self._prepared.progress and not getattr(stream, "isatty", bool)()
+        prepared = replace(self._prepared, progress=shown)
         if format == "fimi":
             writers = self._text_writers(partial(write_all, stream))
-            return _count_lines(job.run(writers, count=_count_lines))
+            return _count_lines(prepared.run(writers, count=_count_lines))
         from fimine.sinks.formatting import Formatter
         from fimine.sinks.ordering import NameOrder
 
@@ -180,7 +186,7 @@ class Results(Generic[Result]):
                 write_all(stream, text)
 
         write_all(stream, formatter.header)
-        return job.list_into(write_in_turn)
+        return prepared.list_into(write_in_turn)
 
     def _text_writers(self, write: Callable[[memoryview], object]) -> SinkFactory["TextWriter"]:
         from fimine.sinks.text import TextWriter

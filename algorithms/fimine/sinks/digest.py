@@ -1,7 +1,7 @@
 """A fingerprint of a set of results that does not depend on their order or that of their items.
 
 An item's hash comes from the bytes of its name, and from its side where a result has two.
- A result's hash is a hash of the sum of its items'
+A result's hash is a hash of the sum of its items'
 hashes and its support's. The digest is the sum of those modulo 2**64, kept in buckets by their
 top bits, so that where two digests differ a second pass can collect one bucket and compare it.
 """

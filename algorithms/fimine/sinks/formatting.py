@@ -62,6 +62,7 @@ def _style(format: str, shape: ResultShape) -> _Style:
         start, divider = f'{{"{shape.sides[0]}": [', f'], "{shape.sides[-1]}": ['
         end = "]" + "".join(f', "{column}": {{{column}}}' for column in numbers) + "}}\n"
         return _Style("", start, _json, ", ", divider, end)
+    assert format == "fimi"
     return _Style("", "", format_name, " ", f" {DIVIDER} ", " ({count})" * shape.has_support + "\n")
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from fimibench.analysis.runs import SHAPE_COLUMNS, Record, labels, read_runs, records
+from fimibench.analysis.runs import SHAPE_COLUMNS, Measurement, labels, measurements, read_runs
 from fimibench.store import Row
 
 INTEGERS = ["support", "count", *SHAPE_COLUMNS]
@@ -18,7 +18,7 @@ def load(*runs: Path | str) -> pd.DataFrame:
     run, the machine, the kind of pattern and the shape of the data. docs/reports.md lists them.
     """
     named = read_runs(runs)
-    rows = [dict(record["params"]) | record for record in records(named)]
+    rows = [dict(measurement["params"]) | measurement for measurement in measurements(named)]
     columns = dict.fromkeys([*Row.model_fields, *(key for row in rows for key in row), *INTEGERS])
     frame = pd.DataFrame(rows, columns=list(columns)).astype(dict.fromkeys(FLOATS, float))
     for column in INTEGERS:
@@ -31,5 +31,5 @@ def load(*runs: Path | str) -> pd.DataFrame:
     return frame
 
 
-def to_records(frame: pd.DataFrame) -> list[Record]:
+def to_measurements(frame: pd.DataFrame) -> list[Measurement]:
     return list(frame.astype(object).where(frame.notna(), None).to_dict("records"))

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from fimibench.analysis.ranking import support_bands, without_disqualified
-from fimibench.analysis.results import Result, by_cell, counts, grouped
+from fimibench.analysis.results import CellResult, by_cell, counts, grouped
 from fimibench.datasets import CatalogEntry, catalog
 from fimibench.shipped import shipped
 from fimibench.store import ContestantInfo, DatasetInfo
@@ -97,7 +97,7 @@ def paper_datasets() -> list[CatalogEntry]:
     return [catalog()[name] for name in published()["table1"]]
 
 
-def results_on(entry: CatalogEntry, results: list[Result]) -> list[Result]:
+def results_on(entry: CatalogEntry, results: list[CellResult]) -> list[CellResult]:
     """Return the one-thread results on a catalog dataset at its original size."""
     return [
         r
@@ -107,7 +107,7 @@ def results_on(entry: CatalogEntry, results: list[Result]) -> list[Result]:
     ]
 
 
-def counts_by_support(results: list[Result], task: str) -> dict[int, int]:
+def counts_by_support(results: list[CellResult], task: str) -> dict[int, int]:
     return {c.support: n for c, n in counts(results).items() if c.support and c.task == task}
 
 
@@ -117,7 +117,7 @@ def published_profile(entry: CatalogEntry) -> DatasetProfile:
     return DatasetProfile(**{"counts": {}, **row, "supports": supports})
 
 
-def profile(data: DatasetInfo | None, results: list[Result]) -> DatasetProfile | None:
+def profile(data: DatasetInfo | None, results: list[CellResult]) -> DatasetProfile | None:
     """Compute a dataset's row of Table 1, or return None if the dataset was not run."""
     supports = [result.cell.support for result in results if result.cell.support]
     if not (data and data.items and data.rows and data.mean_length and supports):
@@ -127,7 +127,7 @@ def profile(data: DatasetInfo | None, results: list[Result]) -> DatasetProfile |
     return DatasetProfile(data.items, data.rows, data.mean_length, ends, found)
 
 
-def categorize(results: list[Result]) -> Category | None:
+def categorize(results: list[CellResult]) -> Category | None:
     """Compute a dataset's category from its results, or return None if no miner finished."""
     reached = [c.support / c.n_rows for c in counts(results) if c.support and c.n_rows]
     frequent, closed = counts_by_support(results, "all"), counts_by_support(results, "closed")
@@ -147,7 +147,7 @@ def split_contestants(contestants: list[ContestantInfo]) -> tuple[str | None, li
 
 
 def verdicts(
-    results: list[Result], tasks: list[str], ours: str | None, others: list[str]
+    results: list[CellResult], tasks: list[str], ours: str | None, others: list[str]
 ) -> dict[tuple[str, str, str], Verdict]:
     """Find the winner in each published category, at `high` and at `low` supports.
 
@@ -178,6 +178,6 @@ def verdicts(
     }
 
 
-def _penalized_time(result: Result) -> float:
+def _penalized_time(result: CellResult) -> float:
     """Count a failure as twice the time limit, so that it loses to any time within the limit."""
     return result.time.median if result.time else 2 * result.limit_s

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from fimibench.analysis.results import Result, by_cell, grouped
+from fimibench.analysis.results import CellResult, by_cell, grouped
 from fimibench.store.cell import Cell
 
 
@@ -19,7 +19,7 @@ class Standing:
     time_over_best: float | None  # geometric mean of time / best time, in the cells it finished
 
 
-def disqualified(results: list[Result]) -> set[tuple[str, str]]:
+def disqualified(results: list[CellResult]) -> set[tuple[str, str]]:
     """Return each (miner, task title) that has a wrong answer.
 
     None of the miner's times in that task are compared.
@@ -29,12 +29,12 @@ def disqualified(results: list[Result]) -> set[tuple[str, str]]:
     }
 
 
-def without_disqualified(results: list[Result]) -> list[Result]:
+def without_disqualified(results: list[CellResult]) -> list[CellResult]:
     excluded = disqualified(results)
     return [result for result in results if (result.miner, result.cell.task_title) not in excluded]
 
 
-def support_bands(results: list[Result]) -> dict[Cell, str]:
+def support_bands(results: list[CellResult]) -> dict[Cell, str]:
     """Label the upper half of each dataset's supports `high`, and the rest `low`.
 
     A dataset with a single support, or without one, gets the label `any`.
@@ -47,7 +47,7 @@ def support_bands(results: list[Result]) -> dict[Cell, str]:
     return bands
 
 
-def ratios_to_best(results: list[Result]) -> dict[str, list[float]]:
+def ratios_to_best(results: list[CellResult]) -> dict[str, list[float]]:
     """Return each miner's time divided by the best time, in each comparable cell that it ran.
 
     A failure's ratio is infinite. This is the data of a performance profile (Dolan and Moré).
@@ -60,7 +60,7 @@ def ratios_to_best(results: list[Result]) -> dict[str, list[float]]:
     return ratios
 
 
-def standings(results: list[Result]) -> list[Standing]:
+def standings(results: list[CellResult]) -> list[Standing]:
     """Rank the miners by the share of pairwise comparisons that they win.
 
     If every miner runs in every cell, this gives the same order as the mean rank.
@@ -85,7 +85,7 @@ def standings(results: list[Result]) -> list[Standing]:
     return sorted(table, key=lambda s: (-s.win_share, -s.finished, s.time_over_best or 0))
 
 
-def _comparable_cells(results: list[Result]) -> list[list[Result]]:
+def _comparable_cells(results: list[CellResult]) -> list[list[CellResult]]:
     """Return the results of each cell that two or more miners ran and at least one finished."""
     cells = [list(cell.values()) for cell in by_cell(without_disqualified(results)).values()]
     return [cell for cell in cells if len(cell) > 1 and any(result.time for result in cell)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple, TypeVar
 
-from fimibench.analysis.runs import Record
+from fimibench.analysis.runs import Measurement
 from fimibench.store.cell import Cell
 
 # A result takes the first of these statuses that any of its repeats has.
@@ -31,7 +31,7 @@ class Spread(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Result:
+class CellResult:
     """One contestant's outcome in one cell. Only an `ok` result has `time` and `memory`."""
 
     cell: Cell
@@ -73,33 +73,33 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     return groups
 
 
-def by_cell(results: Iterable[Result]) -> dict[Cell, dict[str, Result]]:
+def by_cell(results: Iterable[CellResult]) -> dict[Cell, dict[str, CellResult]]:
     """Index results by their cell, and then by their miner."""
     cells = grouped(results, lambda result: result.cell)
     return {cell: {result.miner: result for result in group} for cell, group in cells.items()}
 
 
-def counts(results: Iterable[Result]) -> dict[Cell, int]:
+def counts(results: Iterable[CellResult]) -> dict[Cell, int]:
     """Return the number of patterns found in each cell that some contestant finished."""
     return {r.cell: r.count for r in results if r.status == "ok" and r.count is not None}
 
 
 def summarize(
-    records: Iterable[Record], measure: str = "job_s", memory: str = "job_mb"
-) -> list[Result]:
+    measurements: Iterable[Measurement], measure: str = "job_s", memory: str = "job_mb"
+) -> list[CellResult]:
     """Return one result for each cell and contestant, on one measure of time and one of memory."""
-    groups = grouped(records, lambda r: (Cell(*(r[key] for key in Cell._fields)), r["miner"]))
+    groups = grouped(measurements, lambda r: (Cell(*(r[key] for key in Cell._fields)), r["miner"]))
     return [_result(cell, rows, measure, memory) for (cell, _), rows in groups.items()]
 
 
-def _result(cell: Cell, rows: list[Record], measure: str, memory: str) -> Result:
+def _result(cell: Cell, rows: list[Measurement], measure: str, memory: str) -> CellResult:
     # When runs are merged, one that finished under wider limits replaces one that hit its limits.
     stopped = {row["run"] for row in rows if row["status"] in BEYOND_LIMITS}
     rows = [row for row in rows if row["run"] not in stopped] or rows
     worst = min(rows, key=lambda row: STATUSES.index(row["status"]))
     good = rows if worst["status"] == "ok" else []
     busy = [row for row in good if (row["cpu_s"] or 0) > MIN_CPU_SECONDS and row["job_s"]]
-    return Result(
+    return CellResult(
         cell=cell,
         miner=worst["miner"],
         contestant_type=worst["contestant"],

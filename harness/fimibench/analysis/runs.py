@@ -9,7 +9,7 @@ from fimibench.store import ContestantInfo, Run, read_run
 from fimibench.store.cell import dataset_of, pairs
 from fimine.errors import InputError
 
-Record = dict[str, Any]  # One measurement, by the column names of `fimibench.load`.
+Measurement = dict[str, Any]  # One measurement, by the column names of `fimibench.load`.
 
 # The columns that describe a measurement's dataset, each with its field of `DatasetInfo`.
 SHAPE_COLUMNS = {
@@ -96,7 +96,7 @@ def labels(runs: dict[str, Run]) -> list[str]:
     return list(dict.fromkeys(listed + [row.miner for run in runs.values() for row in run.rows]))
 
 
-def records(runs: dict[str, Run]) -> Iterator[Record]:
+def measurements(runs: dict[str, Run]) -> Iterator[Measurement]:
     """Yield each measurement, with what the manifest knows of its machine, data and contestant."""
     for name, run in runs.items():
         manifest = run.manifest

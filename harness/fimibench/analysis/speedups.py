@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 
 from fimibench.analysis.ranking import without_disqualified
-from fimibench.analysis.results import Result, Spread, by_cell, grouped
+from fimibench.analysis.results import CellResult, Spread, by_cell, grouped
 from fimibench.store import Factor
 from fimibench.store.cell import pairs
 
@@ -13,8 +13,8 @@ from fimibench.store.cell import pairs
 class Comparison:
     """A miner's result and the baseline's result in the same cell."""
 
-    result: Result
-    base: Result
+    result: CellResult
+    base: CellResult
 
     @property
     def speedup(self) -> Spread | None:
@@ -61,7 +61,7 @@ class Lead:
         return self.over_reference and self.over_reference / self.factor
 
 
-def compare_with_baseline(results: list[Result], baseline: str) -> list[Comparison]:
+def compare_with_baseline(results: list[CellResult], baseline: str) -> list[Comparison]:
     return [
         Comparison(result, cell[baseline])
         for cell in by_cell(without_disqualified(results)).values()
@@ -92,7 +92,7 @@ def mean_speedups(comparisons: list[Comparison]) -> list[MeanSpeedup]:
     return means
 
 
-def leads(results: list[Result], factors: list[Factor]) -> list[Lead]:
+def leads(results: list[CellResult], factors: list[Factor]) -> list[Lead]:
     """Compare the miners with the reference in each one-thread cell that has a factor."""
     found = []
     for reference, own in grouped(factors, lambda factor: factor.baseline).items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from fimibench.analysis.results import Result, grouped
+from fimibench.analysis.results import CellResult, grouped
 from fimibench.store.cell import Cell
 
 MAX_DATASETS_PER_PLOT = 12
@@ -21,7 +21,7 @@ class Sweep:
 
     axis: str
     fixed: dict[str, Any]
-    results: list[Result]
+    results: list[CellResult]
 
     @property
     def first_cell(self) -> Cell:
@@ -43,7 +43,7 @@ class Sweep:
         return Sweep("max_degree", self.fixed, self.results)
 
 
-def find_sweeps(results: list[Result]) -> list[Sweep]:
+def find_sweeps(results: list[CellResult]) -> list[Sweep]:
     """Return every sweep of two or more cells, then the other cells in sweeps along `dataset`."""
     datasets = grouped(
         results, lambda r: (r.cell.machine, r.cell.dataset, r.cell.task_title, r.cell.output)
@@ -53,7 +53,7 @@ def find_sweeps(results: list[Result]) -> list[Sweep]:
     return sweeps + list(_side_by_side([r for r in results if r.cell not in swept]))
 
 
-def _sweeps_of_dataset(results: list[Result]) -> Iterator[Sweep]:
+def _sweeps_of_dataset(results: list[CellResult]) -> Iterator[Sweep]:
     cells = grouped(results, lambda result: result.cell)
     points = {
         cell: {"support": level, **dict(cell.params), "threads": cell.threads}
@@ -95,7 +95,7 @@ def _support_levels(cells: list[Cell]) -> dict[Cell, float | None]:
     return {cell: level(cell) for cell in cells}
 
 
-def _side_by_side(results: list[Result]) -> Iterator[Sweep]:
+def _side_by_side(results: list[CellResult]) -> Iterator[Sweep]:
     """Group cells that belong to no sweep, so that their datasets share a plot."""
     alike = grouped(
         results, lambda r: (r.cell.machine, r.cell.task_title, r.cell.output, r.cell.threads)

@@ -19,9 +19,9 @@ from fimibench.cli.summaries import SUMMARIES
 from fimibench.config.loading import load_config
 from fimibench.config.values import Seconds
 from fimibench.gate import expected
+from fimibench.gate.cell_summaries import CellSummaries
 from fimibench.gate.judge import Comparison, compare_runs
 from fimibench.gate.paired import Check, measure_revisions
-from fimibench.gate.records import Records
 from fimibench.gate.revisions import CannotCompare
 from fimibench.store.scratch import scratch_folder
 from fimibench.terminal import Progress
@@ -92,13 +92,13 @@ def check(
     with scratch_folder() as scratch, closing(Progress()) as progress:
         folder = out or scratch / "run"
         if expect:
-            records = expected.run_once(loaded, folder, data_dir, progress)
-            comparison = _compare_or_update(expect, known, records, update)
+            cell_summaries = expected.run_once(loaded, folder, data_dir, progress)
+            comparison = _compare_or_update(expect, known, cell_summaries, update)
         else:
             assert base
-            job = Check(loaded, base, head, threshold, budget, data_dir)
+            request = Check(loaded, base, head, threshold, budget, data_dir)
             try:
-                runs = measure_revisions(job, scratch.resolve(), folder, progress)
+                runs = measure_revisions(request, scratch.resolve(), folder, progress)
             except CannotCompare as error:
                 log.error("error: %s", error)
                 cause = " ".join(str(error).split())
@@ -109,15 +109,17 @@ def check(
     report_and_exit(comparison, files)
 
 
-def _compare_or_update(path: Path, known: Records, records: Records, update: bool) -> Comparison:
+def _compare_or_update(
+    path: Path, known: CellSummaries, cell_summaries: CellSummaries, update: bool
+) -> Comparison:
     if not update:
-        return expected.compare_expected(path, known, records)
-    failed = [cell for cell, record in records.items() if record.status != "ok"]
-    if failed or not records:
+        return expected.compare_expected(path, known, cell_summaries)
+    failed = [cell for cell, cell_summary in cell_summaries.items() if cell_summary.status != "ok"]
+    if failed or not cell_summaries:
         cause = f"{failed[0]} failed" if failed else "nothing could be measured"
         log.error("error: %s was not updated, because %s", path, cause)
-        wrong = any(record.status == "wrong" for record in records.values())
+        wrong = any(cell_summary.status == "wrong" for cell_summary in cell_summaries.values())
         raise SystemExit(WRONG_ANSWER if wrong else NOTHING_MEASURED)
-    expected.write_expected(path, records)
-    click.echo(f"Wrote {plural(len(records), 'cell')} to {path}")
+    expected.write_expected(path, cell_summaries)
+    click.echo(f"Wrote {plural(len(cell_summaries), 'cell')} to {path}")
     raise SystemExit(0)

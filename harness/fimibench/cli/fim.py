@@ -51,7 +51,7 @@ def _main(task: str) -> int:
 def _mine(task: str, file: str, min_support: str, output: str | None = None) -> dict[int, int]:
     """Write the itemsets if there is an `output`, and count them by length."""
     from fimine.readers.text.fimi import read_fimi
-    from fimine.readers.transactions import has_separators
+    from fimine.readers.transaction_files import has_separators
 
     data = read_fimi(file, keep_blank_lines=True)
     if has_separators(data):

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 from fimibench.analysis.results import grouped
 from fimibench.gate import git
+from fimibench.gate.cell_summaries import summaries_of
 from fimibench.gate.judge import estimates_of, short_commit
 from fimibench.gate.paired import BASE_FOLDER
-from fimibench.gate.records import records_of
 from fimibench.gate.stats import FLOORS, RESOLUTION, DecisionRule
 from fimibench.gate.steps import Change, find_changes
 from fimibench.store import MANIFEST, Run, Status, read_run
@@ -104,8 +104,8 @@ def _new_failures(runs: list[Run], commits: list[str]) -> Iterator[NewFailure]:
     # The status in the latest run, by cell and commit.
     statuses: dict[str, dict[str, Status]] = defaultdict(dict)
     for run in runs:
-        for cell, record in records_of(run).items():
-            statuses[cell][str(run.manifest.commit)] = record.status
+        for cell, cell_summary in summaries_of(run).items():
+            statuses[cell][str(run.manifest.commit)] = cell_summary.status
     for cell, by_commit in statuses.items():
         for good, bad in pairwise(commit for commit in commits if commit in by_commit):
             if by_commit[good] == "ok" != by_commit[bad]:
@@ -119,23 +119,27 @@ def _commit_pair(base: Run, head: Run) -> tuple[str, str]:
 def _absolute_points(*runs: Run | None) -> Iterator[tuple[TimelineKey, Point]]:
     """The median of each measure in each cell of these runs, in seconds or megabytes."""
     for run in filter(None, runs):
-        for cell, record in records_of(run).items():
-            for measure, values in record.values.items() if record.status == "ok" else ():
+        for cell, cell_summary in summaries_of(run).items():
+            for measure, values in (
+                cell_summary.values.items() if cell_summary.status == "ok" else ()
+            ):
                 absolute = max(median(values.values()), RESOLUTION * FLOORS[measure])
-                key = TimelineKey(cell, measure, record.machine, False, record.data)
+                key = TimelineKey(cell, measure, cell_summary.machine, False, cell_summary.data)
                 yield key, Point(str(run.manifest.commit), absolute, absolute)
 
 
 def _relative_points(base: Run, head: Run) -> Iterator[tuple[TimelineKey, Point]]:
     """The head's values as ratios to a pinned base, which itself gets a point at 1."""
     pin, commit = _commit_pair(base, head)
-    pinned = records_of(base)
-    for cell, record in records_of(head).items():
-        if cell not in pinned or not record.status == pinned[cell].status == "ok":
+    pinned = summaries_of(base)
+    for cell, cell_summary in summaries_of(head).items():
+        if cell not in pinned or not cell_summary.status == pinned[cell].status == "ok":
             continue
-        for measure, found in estimates_of(pinned[cell], record, DecisionRule(0, 1)).items():
+        for measure, found in estimates_of(pinned[cell], cell_summary, DecisionRule(0, 1)).items():
             absolute = max(found.base, RESOLUTION * FLOORS[measure])
-            key = TimelineKey(cell, measure, f"against {short_commit(pin)}", True, record.data)
+            key = TimelineKey(
+                cell, measure, f"against {short_commit(pin)}", True, cell_summary.data
+            )
             yield from ((key, Point(pin, 1, absolute)), (key, Point(commit, found.ratio, absolute)))
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from fimibench.gate.records import Record, Records, records_of
+from fimibench.gate.cell_summaries import CellSummaries, CellSummary, summaries_of
 from fimibench.gate.stats import FLOORS, DecisionRule, Estimate, estimate
 from fimibench.store import Run
 from fimibench.wording import FAILURES, percent
@@ -71,7 +71,7 @@ class Comparison:
 
 def compare_runs(base: Run, head: Run, threshold: float, drift: float) -> Comparison:
     """Compare two runs. `drift` applies only if they were not measured in pairs by one check."""
-    old, new = records_of(base), records_of(head)
+    old, new = summaries_of(base), summaries_of(head)
     before, after = base.manifest, head.manifest
     paired = after.base_commit is not None and (
         (after.base_commit, after.started) == (before.commit, before.started)
@@ -89,7 +89,7 @@ def compare_runs(base: Run, head: Run, threshold: float, drift: float) -> Compar
             f"The runs were not interleaved, so a time may drift by {percent(drift)} "
             f"before the threshold of {percent(threshold)} applies."
         )
-    findings = compare_records(old, new, rule)
+    findings = compare_summaries(old, new, rule)
     names = [
         short_commit(str(run.manifest.commit)) if paired else str(run.folder)
         for run in (base, head)
@@ -99,7 +99,9 @@ def compare_runs(base: Run, head: Run, threshold: float, drift: float) -> Compar
     return Comparison(names[0], names[1], findings, notes)
 
 
-def compare_records(base: Records, head: Records, rule: DecisionRule | None) -> list[Finding]:
+def compare_summaries(
+    base: CellSummaries, head: CellSummaries, rule: DecisionRule | None
+) -> list[Finding]:
     """Return the findings, worst first. Without a rule, time and memory are not compared."""
     findings = [_judge(cell, base.get(cell), head.get(cell), rule) for cell in head | base]
 
@@ -110,7 +112,7 @@ def compare_records(base: Records, head: Records, rule: DecisionRule | None) -> 
     return sorted(findings, key=worst_first)
 
 
-def estimates_of(base: Record, head: Record, rule: DecisionRule) -> dict[str, Estimate]:
+def estimates_of(base: CellSummary, head: CellSummary, rule: DecisionRule) -> dict[str, Estimate]:
     """Estimate the change of each measure that both sides have. Incomplete pairs are left out."""
     found = {}
     for measure in FLOORS:
@@ -124,7 +126,7 @@ def estimates_of(base: Record, head: Record, rule: DecisionRule) -> dict[str, Es
 
 
 def _judge(
-    cell: str, base: Record | None, head: Record | None, rule: DecisionRule | None
+    cell: str, base: CellSummary | None, head: CellSummary | None, rule: DecisionRule | None
 ) -> Finding:
     if head and head.status == "wrong":
         changed = base is not None and base.status == "ok"
@@ -160,7 +162,7 @@ def _judge(
     return Finding(cell, [v for v in VERDICTS if v in verdicts] or ["ok"], note, estimates, work)
 
 
-def _judge_failure(base: Record, head: Record, timed: bool) -> tuple[list[Verdict], str]:
+def _judge_failure(base: CellSummary, head: CellSummary, timed: bool) -> tuple[list[Verdict], str]:
     """Judge a cell that failed on a side. Exceeding a limit counts only if the cell is `timed`."""
     if (base.status, head.status) == ("wrong", "ok"):
         # This need not be a fix. In fimibench's own repository the reference miner is the head's,

@@ -14,7 +14,7 @@ from fimibench.analysis.results import grouped
 from fimibench.config.schema import Config
 from fimibench.contestants.base import Contestant, Job, ServerSpec
 from fimibench.gate import git
-from fimibench.gate.records import Record
+from fimibench.gate.cell_summaries import CellSummary
 from fimibench.gate.revisions import CannotCompare, prepare_checkout
 from fimibench.gate.schedule import PairedCell, schedule_pairs
 from fimibench.gate.stats import DecisionRule
@@ -64,13 +64,13 @@ class Side:
     cell: Cell
     data: Input
     answer: Answer
-    record: Record
+    cell_summary: CellSummary
 
     def store_line(self, line: Row | WorkRow) -> None:
         store.append(self.run.folder, line)
         if isinstance(line, Row):
             self.run.rows.append(line)
-            self.record.add(line)
+            self.cell_summary.add(line)
         else:
             self.run.work.append(line)
 
@@ -176,7 +176,7 @@ def _verify(
         seen.update(names.values())
         serial = cell._replace(threads=1)  # Work is counted once, on one thread.
         for answer in Verifier(cell, data, runner).verify(new):
-            side, contestant = Side(run, cell, data, answer, Record()), answer.contestant
+            side, contestant = Side(run, cell, data, answer, CellSummary()), answer.contestant
             if answer.outcome.status != "ok":
                 side.store_line(failure_row(cell, data, answer, 1))
             elif (counted := (str(serial), contestant.label)) not in seen:
@@ -188,13 +188,13 @@ def _verify(
 
 def _fail_if_always_crashing(sides: list[Side]) -> None:
     """Stop if a contestant never runs, so that a mistake in the config cannot disable its gate."""
-    if any(side.record.status == "wrong" for side in sides):
+    if any(side.cell_summary.status == "wrong" for side in sides):
         return  # A wrong answer is more serious, and must be reported instead.
     for label, own in grouped(sides, lambda side: side.answer.contestant.label).items():
         on_both_sides = len({side.run.folder for side in own}) == 2
-        if on_both_sides and all(side.record.status == "crashed" for side in own):
+        if on_both_sides and all(side.cell_summary.status == "crashed" for side in own):
             raise CannotCompare(
-                f"{label} crashes in every cell of both revisions: {own[-1].record.note}"
+                f"{label} crashes in every cell of both revisions: {own[-1].cell_summary.note}"
             )
 
 
@@ -206,14 +206,14 @@ def _match_sides(
     matched = []
     for name in bases | heads:
         present = [side[name] for side in (bases, heads) if name in side]
-        running = [side for side in present if side.record.status == "ok"]
+        running = [side for side in present if side.cell_summary.status == "ok"]
         if len(running) == 2:
             matched.append((bases[name], heads[name]))
             continue
         for side in running:
             side.time_repeat(1, runner)
         if name not in heads:
-            gone = replace(bases[name], run=head_run, record=Record())
+            gone = replace(bases[name], run=head_run, cell_summary=CellSummary())
             contestant = gone.answer.contestant
             outcome = Outcome("crashed", lost.get(contestant.label, "the head no longer has it"))
             gone.store_line(make_row(gone.cell, gone.data, contestant, 1, outcome))
@@ -225,7 +225,7 @@ def _time_pairs(
     order: Callable[[list[PairedCell]], Iterator[int]],
     runner: JobRunner,
 ) -> None:
-    trials = [PairedCell(base.record, head.record) for base, head in matched]
+    trials = [PairedCell(base.cell_summary, head.cell_summary) for base, head in matched]
     # For each server of the head, the cells that it has measured since it was started.
     served: dict[ServerSpec, set[int]] = defaultdict(set)
     for index in order(trials):

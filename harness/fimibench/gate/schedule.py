@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from fimibench.gate.cell_summaries import CellSummary
 from fimibench.gate.judge import estimates_of
-from fimibench.gate.records import Record
 from fimibench.gate.stats import DecisionRule
 
 MIN_PAIRS = 5  # With fewer pairs, no cell can get the verdict ok.
@@ -21,8 +21,8 @@ WEIGHT_IF_WORSE, WEIGHT_IF_UNDECIDED, WEIGHT_IF_BETTER = 8, 1, 0.5
 class PairedCell:
     """The measurements that one cell has so far, in the base and in the head."""
 
-    base: Record
-    head: Record
+    base: CellSummary
+    head: CellSummary
     pairs: int = 0
 
     @property

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from fimibench.analysis.results import Result, summarize
-from fimibench.analysis.runs import labels, read_runs, records
+from fimibench.analysis.results import CellResult, summarize
+from fimibench.analysis.runs import labels, measurements, read_runs
 from fimibench.config.report import ReportSettings
 from fimibench.store import ContestantInfo, Manifest, Missing, Run
 from fimine.errors import InputError, unknown
@@ -24,7 +24,7 @@ class ReportData:
     labels: list[str]  # Every contestant, shown or not. A label's index decides its line style.
     shown: list[str]  # The labels that the settings select.
     baseline: str | None
-    results: list[Result]
+    results: list[CellResult]
 
     @property
     def manifests(self) -> list[Manifest]:
@@ -69,7 +69,7 @@ def read_report_data(run_dirs: Iterable[Path | str], overrides: dict[str, Any]) 
 
     all_labels = labels(runs)
     shown = _select(settings.miners, all_labels, strict="miners" in given) or all_labels
-    rows = [record for record in records(runs) if record["miner"] in shown]
+    rows = [measurement for measurement in measurements(runs) if measurement["miner"] in shown]
     results = summarize(rows, settings.measure, settings.memory)
     baseline = first.baseline
     if overrides.get("baseline"):

@@ -46,7 +46,7 @@ def test_bad_arrays_are_no_graph():
             fimine.Graph(offsets, neighbours, "ab")
 
 
-def test_a_count_over_the_rows_is_that_count():
+def test_a_count_divided_by_the_number_of_rows_means_that_count():
     from fimine.data.support import Support
 
     for n_rows in (6, 7, 9835):
@@ -148,7 +148,7 @@ def test_numerals_are_parsed_as_integers_only_if_that_changes_nothing(monkeypatc
 
 
 @pytest.mark.parametrize("n_threads", [1, 2, 5])
-def test_threads_group_shuffled_cells_in_their_order(monkeypatch, n_threads):
+def test_threads_group_shuffled_elements_by_row_in_input_order(monkeypatch, n_threads):
     monkeypatch.setattr(layouts, "_MIN_PART_ELEMENTS", 10)
     rng = np.random.default_rng(n_threads)
     rows, codes = rng.integers(1, 50, 1003), rng.integers(-1, 30, 1003)

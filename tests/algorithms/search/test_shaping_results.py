@@ -56,7 +56,7 @@ def test_lengths_filter_the_task(miner, task):
             assert len(written(found, "fimi")) == len(expected)
 
 
-def test_a_cube_is_cut_and_not_listed():
+def test_length_limits_apply_to_a_hypercube_without_listing_it():
     assert len(as_dict(fimine.find_itemsets(CUBE, 2, max_length=2))) == 5050
     assert len(as_dict(fimine.find_itemsets(CUBE, 2, min_length=99))) == 101
     assert fimine.find_itemsets(CUBE, 2, min_length=50, max_length=50).count() == math.comb(100, 50)
@@ -76,7 +76,7 @@ def test_top_gives_the_most_frequent_in_order_with_ties(miner, task):
             assert found.count() == len(expected)
 
 
-def test_top_is_not_buried_by_what_lies_just_below():
+def test_top_does_not_list_the_many_itemsets_just_below_its_support():
     assert list(fimine.find_itemsets([*CUBE, [0, 1]], top=2)) == [((0,), 3), ((1,), 3), ((0, 1), 3)]
     assert fimine.find_itemsets([*CUBE, [0, 1]], top=4).count() == 2**100 - 1
 

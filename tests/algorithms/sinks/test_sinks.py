@@ -57,7 +57,7 @@ def test_a_large_hypercube_is_written_whole(name_length):
     assert len(as_dict(found)) == plain.count > 2**12
 
 
-def test_supports_of_every_width_are_spelt():
+def test_supports_with_any_number_of_digits_are_written():
     supports = [9, 10, 99, 100, 16384, 16384 + 9, 100_000]
     rows = ([item] for item, n in enumerate(supports) for _ in range(n))
     assert sorted(text_of(fimine.find_itemsets(rows, 1)).decode().splitlines()) == [

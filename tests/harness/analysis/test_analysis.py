@@ -5,7 +5,7 @@ import pytest
 import fimibench
 from fimibench.analysis import paper, ranking, speedups
 from fimibench.analysis.results import summarize
-from fimibench.analysis.runs import read_runs, records
+from fimibench.analysis.runs import measurements, read_runs
 from fimibench.analysis.sweeps import find_sweeps
 from fimibench.datasets import get_entry
 from fimibench.store import Factor
@@ -13,7 +13,7 @@ from made_runs import MACHINE, rows, write_run
 
 
 def results_of(*folders):
-    return summarize(records(read_runs(folders)))
+    return summarize(measurements(read_runs(folders)))
 
 
 @pytest.fixture

@@ -5,15 +5,18 @@ import random
 
 import pytest
 
+from fimibench.gate.cell_summaries import CellSummary
 from fimibench.gate.judge import estimates_of
-from fimibench.gate.records import Record
 from fimibench.gate.schedule import PairedCell, schedule_pairs
 from fimibench.gate.stats import DecisionRule, estimate, max_dissenting_pairs
 
 
 def check(ratios, noise=lambda: 1, seconds=0.1, budget=None):
     """Return each cell's estimate of time, and the seconds that the check took."""
-    trials = [PairedCell(Record(values={"time": {}}), Record(values={"time": {}})) for _ in ratios]
+    trials = [
+        PairedCell(CellSummary(values={"time": {}}), CellSummary(values={"time": {}}))
+        for _ in ratios
+    ]
     rule, spent = DecisionRule(0.05, len(ratios)), [0]
     for index in schedule_pairs(trials, rule, lambda: spent[0], budget=budget):
         trial = trials[index]

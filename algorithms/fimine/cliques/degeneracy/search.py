@@ -36,7 +36,7 @@ class _SplitNode(Struct):
     depth: int
 
 
-class _Task(NamedTuple):
+class _Subproblem(NamedTuple):
     """Work for one thread: a range of roots, or some branches that were split off a node."""
 
     roots: range
@@ -50,23 +50,23 @@ def search(graph: Graph, task: str, pool: WorkerPool) -> None:
     settings = {"maximal": task == "maximal", "max_table_size": _MAX_TABLE_SIZE[task]}
     settings |= {"min_length": pool.min_length, "max_length": pool.max_length}
 
-    def work(out: RecordBuffer, tasks: Iterator[_Task]) -> None:
+    def run_thread(out: RecordBuffer, subproblems: Iterator[_Subproblem]) -> None:
         state = Search(out, graph, earlier=earlier, later=later, **settings)
         offered, no_split = _SplitNode(arena=Arena()), _SplitNode()
-        for roots, split, clique in tasks:
+        for roots, split, clique in subproblems:
             state.next_vertex, state.end_vertex = roots.start, roots.stop
             if split:
                 np.asarray(out.items)[: split.depth], out.kept = clique, 0
             while _traverse(state, split or no_split, offered):
                 if offered.depth:
-                    pool.offer(_Task(range(0), offered, np.array(out.items)[: offered.depth]))
+                    pool.offer(_Subproblem(range(0), offered, np.array(out.items)[: offered.depth]))
                     offered = _SplitNode(arena=Arena())
                 else:
                     middle = (state.next_vertex + state.end_vertex) // 2
-                    pool.offer(_Task(range(middle, state.end_vertex)))
+                    pool.offer(_Subproblem(range(middle, state.end_vertex)))
                     state.end_vertex = middle
 
-    pool.share(work, _Task(range(graph.n_vertices)))
+    pool.share(run_thread, _Subproblem(range(graph.n_vertices)))
 
 
 @inlined
@@ -76,7 +76,7 @@ def _is_sentinel(search: Search, node: Node) -> bool:
 
 @entry("degeneracy")
 def _traverse(search: Search, received: _SplitNode, split: _SplitNode) -> bool:
-    """Finish the task and return False, or pause to share work and return True.
+    """Finish the subproblem and return False, or pause to share work and return True.
 
     After a pause, either `split` has been filled, or there are roots to spare.
     """

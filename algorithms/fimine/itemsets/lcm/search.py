@@ -25,7 +25,7 @@ from fimine.runtime.pool import WorkerPool
 from fimine.runtime.records import RecordBuffer
 
 
-class _Task(NamedTuple):
+class _Subproblem(NamedTuple):
     """Some branches of a node, for one thread to search."""
 
     node: Node
@@ -43,11 +43,11 @@ def search(
     def new_state() -> Search:
         return Search(RecordBuffer(data.longest, pool.check, False), data, **settings)
 
-    def work(out: RecordBuffer, tasks: Iterator[_Task | None]) -> None:
+    def run_thread(out: RecordBuffer, subproblems: Iterator[_Subproblem | None]) -> None:
         state = Search(out, data, **settings)
-        for assigned in tasks:
-            # The nodes that were split off point into the arena, so the next task must not reuse
-            # it.
+        for assigned in subproblems:
+            # The nodes that were split off point into the arena, so the next subproblem must not
+            # reuse it.
             state.arena = Arena()
             if assigned:
                 node, itemset, memory = assigned
@@ -60,17 +60,17 @@ def search(
             state.task_root, state.node, state.split_node = node, node, Node()
             while _traverse(state):
                 itemset = np.asarray(out.items)[: state.split_node.length].copy()
-                pool.offer(_Task(state.split_node, itemset, (state.arena, memory)))
+                pool.offer(_Subproblem(state.split_node, itemset, (state.arena, memory)))
                 state.split_node = Node()
 
     if len(data.items) >= 2 * MIN_PART_SIZE:
         pool.share_from_start()
-    pool.share(work, None)
+    pool.share(run_thread, None)
 
 
 @entry()
 def _traverse(search: Search) -> bool:
-    """Finish the task and return False, or pause after filling `split_node` and return True."""
+    """Finish the subproblem and return False, or fill `split_node` and return True."""
     node, out, arena, scratch = search.node, search.out, search.arena, search.scratch
     if search.must_open_root:
         search.must_open_root, scratch_mark = False, scratch.top

@@ -11,14 +11,14 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
 from fimibench import wording
-from fimibench.analysis.results import Result, grouped
+from fimibench.analysis.results import CellResult, grouped
 from fimibench.report.figures.style import GREY, Theme, disable_tex, font_size, wrapped
 from fimibench.report.figures.sweep_plot import FAILURE_LETTERS
 
 LegendEntries = dict[str, dict[str, Any]]  # from a legend's text to the properties of its line
 
 
-def miner_entries(results: list[Result], theme: Theme, timed: bool) -> LegendEntries:
+def miner_entries(results: list[CellResult], theme: Theme, timed: bool) -> LegendEntries:
     """Return a legend entry for each miner. `timed` says that the plot shows times.
 
     If a plot of times mixes commands with Python contestants, each entry also gives the start-up
@@ -42,14 +42,14 @@ def miner_entries(results: list[Result], theme: Theme, timed: bool) -> LegendEnt
     return entries
 
 
-def _startup(results: list[Result]) -> list[str]:
+def _startup(results: list[CellResult]) -> list[str]:
     if results[0].contestant_type == "command":
         return ["includes start-up"]
     startups = [result.startup_s for result in results if result.startup_s is not None]
     return [f"+{wording.significant(median(startups), 2)} s"] if startups else []
 
 
-def failure_entries(failures: Iterable[Result]) -> LegendEntries:
+def failure_entries(failures: Iterable[CellResult]) -> LegendEntries:
     hollow = {"linestyle": "", "color": GREY, "markersize": 0.55 * font_size()}
     entries = {}
     for status, results in grouped(failures, lambda result: result.status).items():

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 from matplotlib.axes import Axes
 
-from fimibench.analysis.frames import to_records
+from fimibench.analysis.frames import to_measurements
 from fimibench.analysis.results import summarize
 from fimibench.analysis.sweeps import Sweep, find_sweeps
 from fimibench.report.figures import sweep_plot
@@ -73,7 +73,7 @@ def plot_profile(
 ) -> Axes:
     """Plot the performance profile over all cells of the frame."""
     theme = _theme(frame, measure=measure)
-    results = summarize(to_records(frame), measure)
+    results = summarize(to_measurements(frame), measure)
     ax = ax or _new_axes()
     draw_profile(ax, results, theme)
     drawn = {line.get_label() for line in ax.get_lines()}
@@ -113,7 +113,7 @@ def _plot_sweep(
 
 def _only_sweep(frame: pd.DataFrame, theme: Theme, along: str | None) -> Sweep:
     """Return the frame's sweep along that axis. It is an error if there is not exactly one."""
-    found = find_sweeps(summarize(to_records(frame), theme.measure, theme.memory))
+    found = find_sweeps(summarize(to_measurements(frame), theme.measure, theme.memory))
     found += [by_degree for sweep in found if along and (by_degree := sweep.by_degree())]
     sweeps = [sweep for sweep in found if along in (None, sweep.axis)]
     if not sweeps:

@@ -7,14 +7,14 @@ from matplotlib.axes import Axes
 
 from fimibench import wording
 from fimibench.analysis.ranking import ratios_to_best
-from fimibench.analysis.results import Result
+from fimibench.analysis.results import CellResult
 from fimibench.report.figures.axes import Scale, round_numbers, set_title, set_x
 from fimibench.report.figures.style import Theme
 
 MARKERS_PER_LINE = 5
 
 
-def draw_profile(ax: Axes, results: list[Result], theme: Theme) -> None:
+def draw_profile(ax: Axes, results: list[CellResult], theme: Theme) -> None:
     """Draw a line for each miner. It ends below 100% if the miner failed in some cells."""
     profiles = {miner: sorted(ratios) for miner, ratios in ratios_to_best(results).items()}
     finite = [ratio for ratios in profiles.values() for ratio in ratios if math.isfinite(ratio)]

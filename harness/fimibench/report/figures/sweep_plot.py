@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 
 from fimibench import wording
-from fimibench.analysis.results import Result, Spread, counts, grouped
+from fimibench.analysis.results import CellResult, Spread, counts, grouped
 from fimibench.analysis.sweeps import Sweep
 from fimibench.report.figures.axes import MARGIN, Scale, set_log_y, set_title, set_x
 from fimibench.report.figures.style import (
@@ -33,7 +33,7 @@ class Quantity(NamedTuple):
 
     name: str
     label: str
-    value: Callable[[Result], Spread | None]
+    value: Callable[[CellResult], Spread | None]
 
 
 def time(theme: Theme) -> Quantity:
@@ -41,14 +41,14 @@ def time(theme: Theme) -> Quantity:
 
 
 def memory(theme: Theme) -> Quantity:
-    def value(result: Result) -> Spread | None:
+    def value(result: CellResult) -> Spread | None:
         return result.memory and Spread(*(max(mb, MIN_PLOTTED_MB) for mb in result.memory))
 
     return Quantity("memory", f"{wording.MEASURES[theme.memory][0]} (MB)", value)
 
 
 def per_result(theme: Theme, cell: Cell) -> Quantity:
-    def value(result: Result) -> Spread | None:
+    def value(result: CellResult) -> Spread | None:
         if result.time is None or not result.count:
             return None
         return Spread(*(1e6 * seconds / result.count for seconds in result.time))
@@ -63,7 +63,7 @@ def title(sweep: Sweep, theme: Theme) -> str:
     return ", ".join([heading, *wording.conditions(cell, sweep.fixed, theme.machines)])
 
 
-def failures(sweep: Sweep) -> list[Result]:
+def failures(sweep: Sweep) -> list[CellResult]:
     """Return the failures to draw. A cell skipped because of a drawn failure is left out."""
     stopped = {r.miner for r in sweep.results if r.status in ("timeout", "memory")}
     return [
@@ -113,7 +113,7 @@ def draw_sweep(ax: Axes, sweep: Sweep, quantity: Quantity, theme: Theme) -> None
     set_title(ax, title(sweep, theme))
 
 
-def _draw_failure(ax: Axes, x: float, y: float, result: Result, theme: Theme) -> None:
+def _draw_failure(ax: Axes, x: float, y: float, result: CellResult, theme: Theme) -> None:
     ax.plot(x, y, **theme.line(result.miner), markerfacecolor="white", gid=result.status)
     if letter := FAILURE_LETTERS[result.status]:
         ax.annotate(
@@ -127,8 +127,8 @@ def _draw_failure(ax: Axes, x: float, y: float, result: Result, theme: Theme) ->
 
 
 def _dodge(
-    ax: Axes, results: list[Result], positions: dict[Cell, float], scale: Scale, theme: Theme
-) -> dict[Result, float]:
+    ax: Axes, results: list[CellResult], positions: dict[Cell, float], scale: Scale, theme: Theme
+) -> dict[CellResult, float]:
     """Move the markers that share a position apart, in the order of the legend."""
     xs = {}
     for position, group in grouped(results, lambda result: positions[result.cell]).items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from fimibench.analysis.ranking import ratios_to_best
-from fimibench.analysis.results import Result, grouped
+from fimibench.analysis.results import CellResult, grouped
 from fimibench.analysis.runs import contestant_type
 from fimibench.analysis.sweeps import Sweep
 from fimibench.report.data import ReportData
@@ -85,7 +85,7 @@ def _chart(title: str, grid: list[list[Sweep | None]], quantity: Quantity, theme
     return Chart(title, panels, entries)
 
 
-def profiles(results: list[Result], theme: Theme) -> Section:
+def profiles(results: list[CellResult], theme: Theme) -> Section:
     charts = []
     for task_title, group in grouped(results, lambda result: result.cell.task_title).items():
         if ranked := ratios_to_best(group):

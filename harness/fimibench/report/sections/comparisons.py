@@ -5,7 +5,7 @@ from statistics import geometric_mean
 from fimibench import wording
 from fimibench.analysis import speedups
 from fimibench.analysis.ranking import disqualified, standings, support_bands
-from fimibench.analysis.results import Result, Spread, grouped
+from fimibench.analysis.results import CellResult, Spread, grouped
 from fimibench.report.data import ReportData
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.sections.measurements import CELL_COLUMNS, cell_values, time_or_failure
@@ -185,5 +185,5 @@ def lead_tables(report: ReportData) -> Section:
     )
 
 
-def _min_time(result: Result) -> Value:
+def _min_time(result: CellResult) -> Value:
     return result.time.low if result.time else time_or_failure(result)

@@ -1,7 +1,7 @@
 """The tables of what was measured, cell by cell."""
 
 from fimibench import wording
-from fimibench.analysis.results import NOISE_SECONDS, NOISE_SHARE, Result, by_cell, counts
+from fimibench.analysis.results import NOISE_SECONDS, NOISE_SHARE, CellResult, by_cell, counts
 from fimibench.report.data import ReportData
 from fimibench.report.page import Section, Table, Value
 from fimibench.store.cell import Cell
@@ -13,7 +13,7 @@ def cell_values(cell: Cell, report: ReportData) -> list[Value]:
     return [wording.describe_data(cell, report.machine_labels), cell.task, cell.support]
 
 
-def time_or_failure(result: Result) -> Value:
+def time_or_failure(result: CellResult) -> Value:
     return result.time.median if result.time else wording.FAILURES.get(result.status)
 
 

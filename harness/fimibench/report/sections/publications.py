@@ -9,7 +9,7 @@ from fimibench.analysis.paper import (
     Category,
     DatasetProfile,
 )
-from fimibench.analysis.results import Result
+from fimibench.analysis.results import CellResult
 from fimibench.datasets import CatalogEntry
 from fimibench.report.data import ReportData
 from fimibench.report.page import Section, Table, Value
@@ -68,7 +68,7 @@ def paper_tables(report: ReportData) -> Section:
     return Section(title, text, tables=[_table1(report, by_dataset), _table2(by_dataset), *winners])
 
 
-def _table1(report: ReportData, by_dataset: dict[str, list[Result]]) -> Table:
+def _table1(report: ReportData, by_dataset: dict[str, list[CellResult]]) -> Table:
     shapes = {d.catalog: d for run in report.manifests for d in run.datasets if not d.params}
     rows: list[list[Value]] = []
     for entry in paper.paper_datasets():
@@ -100,7 +100,7 @@ def _profile_values(profile: DatasetProfile) -> list[Value]:
     return [profile.items, profile.rows, profile.mean_length, *counts, supports]
 
 
-def _table2(by_dataset: dict[str, list[Result]]) -> Table:
+def _table2(by_dataset: dict[str, list[CellResult]]) -> Table:
     rows = [_category_row(e, paper.categorize(by_dataset[e.name])) for e in paper.paper_datasets()]
     note = (
         "The paper gives no thresholds. Here the support is large if the lowest one that a miner "

@@ -35,7 +35,7 @@ class _Enough(Exception):
 
 
 @dataclass(frozen=True)
-class Job:
+class PreparedSearch:
     """A search that is ready to run, any number of times, into sinks of the caller's choice."""
 
     search: Callable[[WorkerPool], None]

@@ -8,7 +8,7 @@ from fimibench.wording import OUTPUTS
 
 
 @dataclass
-class Record:
+class CellSummary:
     """The answer, the work counters and the measurements of one contestant in one cell."""
 
     data: str | None = None  # The hash of the input.
@@ -41,10 +41,10 @@ class Record:
                 self.values.setdefault(measure, {})[row.repeat] = value
 
 
-Records = dict[str, Record]  # The keys are made by `record_name`.
+CellSummaries = dict[str, CellSummary]  # The keys are made by `summary_name`.
 
 
-def record_name(miner: str, cell: Cell) -> str:
+def summary_name(miner: str, cell: Cell) -> str:
     """Such as "lcm: chess, all, support 2000". It leaves out the machine, to match across runs.
 
     These names are the keys in the file of `check --expect`, so they must not change.
@@ -52,20 +52,25 @@ def record_name(miner: str, cell: Cell) -> str:
     return ", ".join(filter(None, [f"{miner}: {cell}", OUTPUTS[cell.output]]))
 
 
-def records_of(run: Run) -> Records:
+def summaries_of(run: Run) -> CellSummaries:
     """Gather the rows of a run into one record for each contestant in each cell."""
     work = {_work_key(counted): counted for counted in run.work}
     method = "" if run.manifest.method == "fork" else f", by {run.manifest.method}"
-    records: Records = {}
+    cell_summaries: CellSummaries = {}
     for row in run.rows:
         cell = Cell.from_row(row, run)
-        name = record_name(row.miner, cell)
-        if name not in records:
-            records[name] = Record(dataset_of(row, run).sha256 or None, cell.machine + method)
+        name = summary_name(row.miner, cell)
+        if name not in cell_summaries:
+            cell_summaries[name] = CellSummary(
+                dataset_of(row, run).sha256 or None, cell.machine + method
+            )
             if counted := work.get(_work_key(row)):
-                records[name].work = {"nodes": sum(counted.nodes), "cells": sum(counted.cells)}
-        records[name].add(row)
-    return records
+                cell_summaries[name].work = {
+                    "nodes": sum(counted.nodes),
+                    "cells": sum(counted.cells),
+                }
+        cell_summaries[name].add(row)
+    return cell_summaries
 
 
 def _work_key(row: Row | WorkRow) -> tuple[object, ...]:
