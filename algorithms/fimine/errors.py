@@ -1,6 +1,7 @@
 """The errors that bad input raises, and helpers that word their messages."""
 
 from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
 from typing import Any
 
 
@@ -15,12 +16,17 @@ class TooLarge(InputError, MemoryError):
 class OptionsNeeded(InputError):
     """Data that cannot be read until the user says more. The text lists the options to give.
 
-    `choices` maps a case to the keywords of `read_transactions` for it.
+    `choices` maps a case to the keywords for it, which the public `function` takes.
     """
 
-    def __init__(self, cause: str, choices: Mapping[str, Mapping[str, Any]]) -> None:
-        super().__init__(cause, choices)
-        self.cause, self.choices = cause, choices
+    def __init__(
+        self,
+        cause: str,
+        choices: Mapping[str, Mapping[str, Any]],
+        function: str = "read_transactions",
+    ) -> None:
+        super().__init__(cause, choices, function)
+        self.cause, self.choices, self.function = cause, choices, function
 
     def explain(self, describe: Callable[[Mapping[str, Any]], str]) -> str:
         """The message, with each choice as `describe` words it for the interface in use."""
@@ -30,7 +36,7 @@ class OptionsNeeded(InputError):
     def __str__(self) -> str:
         def call(options: Mapping[str, Any]) -> str:
             keywords = (f"{name}={value!r}" for name, value in options.items())
-            return f"fimine.read_transactions(data, {', '.join(keywords)})"
+            return f"fimine.{self.function}(data, {', '.join(keywords)})"
 
         return self.explain(call)
 
@@ -40,6 +46,17 @@ def check_integer(what: str, value: int, minimum: int) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or value < minimum:
         raise InputError(f"{what} must be a whole number from {minimum} up, not {value!r}")
     return int(value)
+
+
+def import_extra(module: str, extra: str, purpose: str) -> Any:
+    """Import a module that only an extra installs. If it is missing, the error names the extra."""
+    try:
+        return import_module(module)
+    except ModuleNotFoundError:
+        raise InputError(
+            f"{purpose} needs the package {module.partition('.')[0]}; "
+            f'install it with `pip install "fimibench[{extra}]"`'
+        ) from None
 
 
 def unknown(what: str, name: object, valid: Iterable[str]) -> str:

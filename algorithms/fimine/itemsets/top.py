@@ -8,11 +8,11 @@ from typing import IO, Any
 import numpy as np
 
 from fimine.data.transactions import Transactions
-from fimine.files import write_all
 from fimine.runtime.pool import WorkerPool
 from fimine.search.materialize import MemoryEstimate, materialize, sorting_cost
 from fimine.search.results import Results
 from fimine.search.running import PreparedSearch
+from fimine.sinks.formats import open_batch_writer
 from fimine.sinks.ordering import NameOrder
 
 _ESTIMATE = MemoryEstimate(
@@ -92,13 +92,11 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
             yield from to_tuples(batch, by_name.names)
 
     def _write(self, stream: IO[bytes], format: str) -> int:
-        from fimine.sinks.formatting import Formatter
-
         by_name, count = NameOrder(self._names), 0
         batches = materialize(self._prepared, by_name, _ESTIMATE)
-        formatter = Formatter(format, by_name, self._shape, self._n_rows)
-        write_all(stream, formatter.header)
+        writer = open_batch_writer(stream, format, by_name, self._shape, self._n_rows)
         for batch in batches:
-            write_all(stream, formatter.text(batch))
+            writer.write(writer.encode(batch))
             count += len(batch.ends)
+        writer.finish()
         return count

@@ -17,7 +17,7 @@ from fimine.files import Destination, open_output, write_all
 from fimine.runtime.pool import WorkerPool
 from fimine.runtime.records import RecordBuffer
 from fimine.search.running import PreparedSearch, SinkFactory
-from fimine.sinks.formats import resolve_format
+from fimine.sinks.formats import open_batch_writer, resolve_format
 from fimine.sinks.shape import ResultShape
 
 if TYPE_CHECKING:
@@ -93,11 +93,12 @@ class Results(Generic[Result]):
         return Digest.of(sink.sums for sink in sinks)
 
     def write(self, destination: Destination, format: str | None = None) -> int:
-        """Write a line for each result, and return how many.
+        """Write a line or a row for each result, and return how many.
 
         `destination` is a path or an open file. A file at a path is replaced only on success.
-        `format` is "fimi" (`1 2 (5)`, a clique as `1 2`, a biclique as `1 2 | a b`), "csv" or
-        "jsonl". The default is the format that the path ends in, or else "fimi".
+        `format` is "fimi" (`1 2 (5)`, a clique as `1 2`, a biclique as `1 2 | a b`), "csv",
+        "tsv", "jsonl" or "parquet". The default is the format that the path ends in, or else
+        "fimi". A path that ends in another format, such as `.xlsx`, is an error.
         """
         path = os.fspath(destination) if isinstance(destination, str | os.PathLike) else ""
         format = resolve_format(format, path)
@@ -173,20 +174,20 @@ class Results(Generic[Result]):
         if format == "fimi":
             writers = self._text_writers(partial(write_all, stream))
             return _count_lines(prepared.run(writers, count=_count_lines))
-        from fimine.sinks.formatting import Formatter
         from fimine.sinks.ordering import NameOrder
 
         by_name, lock = NameOrder(self._names), threading.Lock()
-        formatter = Formatter(format, by_name, self._shape, self._n_rows)
+        writer = open_batch_writer(stream, format, by_name, self._shape, self._n_rows)
 
         def write_in_turn(batch: "Batch", pool: WorkerPool) -> None:
-            text = formatter.text(by_name.apply(batch))
+            encoded = writer.encode(by_name.apply(batch))
             with lock:
                 pool.check()
-                write_all(stream, text)
+                writer.write(encoded)
 
-        write_all(stream, formatter.header)
-        return prepared.list_into(write_in_turn)
+        count = prepared.list_into(write_in_turn)
+        writer.finish()
+        return count
 
     def _text_writers(self, write: Callable[[memoryview], object]) -> SinkFactory["TextWriter"]:
         from fimine.sinks.text import TextWriter

@@ -1,19 +1,20 @@
-"""Results as CSV or JSON lines, or as FIMI text in a given order.
+"""Results as CSV, TSV or JSON lines, or as FIMI text in a given order.
 
-In CSV the items of a result share one field, as a JSON array. So the table is rectangular, every
-name reads back as it was, and no field starts with anything that a spreadsheet would evaluate.
+In CSV and TSV the items of a result share one field, as a JSON array. So the table is rectangular,
+every name reads back as it was, and no field starts with anything that a spreadsheet evaluates.
 """
 
 import json
 import math
 import threading
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fimine.data.names import DIVIDER, StringTable, format_name
+from fimine.files import write_all
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Bytes, Int32s, Int64s
 from fimine.native.structs import Struct
@@ -41,6 +42,12 @@ def _json_in_csv(name: Any) -> str:
     return _json(name).replace(";", "\\u003b").replace('"', '""')
 
 
+def _json_in_tsv(name: Any) -> str:
+    # The field is not quoted, and some readers need the quotes in it to come in pairs.
+    text = _json(name)
+    return '"' + text[1:-1].replace('\\"', "\\u0022") + '"' if text[0] == '"' else text
+
+
 class _Style(NamedTuple):
     """The fixed texts of one format for one shape of result."""
 
@@ -58,6 +65,10 @@ def _style(format: str, shape: ResultShape) -> _Style:
         header = ",".join([*shape.sides, *numbers]) + "\n"
         end = ']"' + "".join(f",{{{column}}}" for column in numbers) + "\n"
         return _Style(header, '"[', _json_in_csv, ", ", ']","[', end)
+    if format == "tsv":
+        header = "\t".join([*shape.sides, *numbers]) + "\n"
+        end = "]" + "".join(f"\t{{{column}}}" for column in numbers) + "\n"
+        return _Style(header, "[", _json_in_tsv, ", ", "]\t[", end)
     if format == "jsonl":
         start, divider = f'{{"{shape.sides[0]}": [', f'], "{shape.sides[-1]}": ['
         end = "]" + "".join(f', "{column}": {{{column}}}' for column in numbers) + "}}\n"
@@ -79,12 +90,14 @@ class _Lines(Struct):
     text: Bytes
 
 
-class Formatter:
-    """Turns batches that `by_name.apply` made into text. Several threads may use it at once."""
+class LineWriter:
+    """A `BatchWriter` for the formats that have a line of text for each result."""
 
-    def __init__(self, format: str, by_name: NameOrder, shape: ResultShape, n_rows: int) -> None:
+    def __init__(
+        self, stream: IO[bytes], format: str, by_name: NameOrder, shape: ResultShape, n_rows: int
+    ) -> None:
         style = self._style = _style(format, shape)
-        self.header, self._shape, self._n_rows = style.header.encode(), shape, n_rows
+        self._stream, self._shape, self._n_rows = stream, shape, n_rows
         self._divider = -1 if by_name.divider is None else by_name.divider
         words = (
             style.divider if item == self._divider else style.name(name) + style.between
@@ -96,8 +109,9 @@ class Formatter:
         # The end of a line is formatted once for each number. Its span is `start << 8 | length`.
         self._endings, self._used, self._lock = np.empty(0, np.uint8), 0, threading.Lock()
         self._spans = np.zeros((n_rows or len(self._widths)) + 1, np.int64)
+        write_all(stream, style.header.encode())
 
-    def text(self, batch: Batch) -> NDArray[np.uint8]:
+    def encode(self, batch: Batch) -> NDArray[np.uint8]:
         numbers = batch.supports
         if not self._shape.has_support:
             numbers = np.diff(batch.ends, prepend=np.int32(0))
@@ -119,6 +133,12 @@ class Formatter:
             text=text,
         )
         return text[: _format(lines, len(numbers))]
+
+    def write(self, encoded: NDArray[np.uint8]) -> None:
+        write_all(self._stream, encoded)
+
+    def finish(self) -> None:
+        """Nothing follows the last line."""
 
     def _format_endings(self, numbers: NDArray[np.int32]) -> None:
         for number in set(numbers.tolist()):

@@ -34,7 +34,7 @@ class NameOrder:
                 ids = sorted(side, key=lambda item: repr(objects[item]))
             order[side.start : side.stop] = ids
         self.names = np.fromiter(objects, object, len(objects))[order]
-        self.divider = names.divider
+        self.divider, self.side_ranges = names.divider, names.side_ranges
         self._ranks = np.empty(len(order), np.int32)
         self._ranks[order] = np.arange(len(order))
 
