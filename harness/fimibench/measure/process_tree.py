@@ -17,6 +17,11 @@ class ProcessTree:
         self._members = {root} if with_root else set()
         self._next_listing = 0.0
 
+    def add(self, pid: int) -> None:
+        """Include a descendant at once, so that it is known even if the root dies early."""
+        with suppress(psutil.Error):
+            self._members.add(psutil.Process(pid))
+
     def megabytes(self) -> float:
         """The sum of the resident sizes."""
         if time.perf_counter() >= self._next_listing:

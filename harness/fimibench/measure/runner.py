@@ -71,9 +71,9 @@ class JobRunner:
         if contestant.argv:
             to_stdout = "output" not in commands.placeholders(" ".join(contestant.argv))
             stdout = job.output if to_stdout else os.devnull
-            program, argv = commands.fill_placeholders(contestant, job)
+            argv = commands.fill_placeholders(contestant, job)
             return process.request(
-                limits, False, do="execute", program=program, argv=argv, stdout=stdout
+                limits, False, do="execute", argv=argv, stdin=os.devnull, stdout=stdout
             )
         fields = asdict(replace(job, settings=contestant.settings))
         if self._method == "fork":

@@ -1,14 +1,14 @@
 """The process that runs a contestant's jobs. It is a script, and needs only the standard library.
 
-It may run under a user's own interpreter (Python 3.8 or later). It also launches commands, whose
-peak memory as the kernel reports it starts at this process's size, so it must stay small.
+It may run under a user's own interpreter (Python 3.8 or later). Its size and its start-up count
+towards those of a Python contestant, so it imports little.
 
 Requests come as JSON lines on standard input. Messages go to standard error, as JSON lines after
 a tag, so that they stay in order with what the contestant prints there. The last message of each
 reply has the key `ended`.
 """
 
-# pathlib and typing would add megabytes to the peak of every command.
+# pathlib and typing would add to the time and the memory of every Python contestant.
 # ruff: noqa: PTH109, PTH120, PTH123, PTH208
 from __future__ import annotations
 
@@ -29,6 +29,15 @@ if TYPE_CHECKING:
     from typing import Any
 
 PR_SET_CHILD_SUBREAPER = 36
+# The kernel's record of a program's peak memory starts at the size of the process that it replaces.
+# So a command replaces a fork of the small /bin/sh. That fork kills its parent, in order that the
+# server adopts it and can wait for it. It then writes its pid to the socket on descriptor 3, and
+# starts the command when the server answers.
+LAUNCHER = """(
+    kill -KILL $$
+    read -r _stat < /proc/self/stat; echo "${_stat%% *}" >&3
+    read -r _start <&3 && exec "$@" 3>&-
+); exit"""
 
 
 class Server:
@@ -88,29 +97,46 @@ class Server:
             times = {"job_s": time.perf_counter() - start, "cpu_s": _cpu_seconds() - cpu}
             self._send(**{**times, "queued_s": _queued_seconds("self") - queued, **result})
 
-        return self._in_fork(action) if self._forks else {"exit": self._attempt(action)}
-
-    def execute(self, program: str, argv: list[str], stdout: str) -> dict[str, Any]:
-        """Time a command."""
-
-        def exec_program() -> None:
-            os.dup2(os.open(stdout, os.O_WRONLY | os.O_CREAT, 0o600), 1)
-            for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-                signal.signal(ignored_by_python, signal.SIG_DFL)
-            self._send(queued_at_start=_queued_seconds("self"), started=time.perf_counter())
-            os.execv(program, argv)
-
         if self._forks:
-            return self._in_fork(exec_program)
-        import subprocess
+            return self._wait_for(self._fork(action))
+        return {"exit": self._attempt(action)}
 
-        with open(stdout, "wb") as file:
+    def execute(self, argv: list[str], stdin: str, stdout: str) -> dict[str, Any]:
+        """Time a command, whose standard input and output are the files with these names."""
+        with open(stdin, "rb") as source, open(stdout, "wb") as destination:
+            if self._forks:
+                return self._wait_for(self._launch(argv, source.fileno(), destination.fileno()))
+            import subprocess
+
             cpu = _cpu_seconds()
             self._send(started=time.perf_counter())
-            status = subprocess.call(argv, executable=program, stdout=file)
+            status = subprocess.call(argv, stdin=source, stdout=destination)
         return {"exit": status, "tree_cpu_s": _cpu_seconds() - cpu}
 
-    def _in_fork(self, action: Callable[[], None]) -> dict[str, Any]:
+    def _launch(self, argv: list[str], stdin: int, stdout: int) -> int:
+        """Start a command through the `LAUNCHER`, and return its pid."""
+        import socket
+
+        ours, theirs = socket.socketpair()
+        with ours, theirs:
+            descriptors = {0: stdin, 1: stdout, 3: theirs.fileno()}
+            shell = os.posix_spawn(
+                "/bin/sh",
+                ["sh", "-c", LAUNCHER, "sh", *argv],
+                os.environ,
+                file_actions=[(os.POSIX_SPAWN_DUP2, old, new) for new, old in descriptors.items()],
+                setsid=True,
+                setsigdef=(signal.SIGPIPE, signal.SIGXFSZ),  # Python ignores these.
+            )
+            theirs.close()
+            os.waitpid(shell, 0)
+            pid = int(ours.recv(64))
+            self._send(pid=pid, queued_at_start=_queued_seconds(str(pid)))
+            self._send(started=time.perf_counter())
+            ours.send(b"\n")
+        return pid
+
+    def _fork(self, action: Callable[[], None]) -> int:
         child = os.fork()
         if child == 0:
             try:
@@ -118,6 +144,10 @@ class Server:
                 os._exit(self._attempt(action))
             finally:
                 os._exit(1)
+        return child
+
+    def _wait_for(self, child: int) -> dict[str, Any]:
+        """Wait until a child ends, kill what it has left running, and return what it used."""
         with self._watching_the_harness():
             os.waitid(os.P_PID, child, os.WEXITED | os.WNOWAIT)  # WNOWAIT keeps it in /proc.
             ended, queued = time.perf_counter(), _queued_seconds(str(child))

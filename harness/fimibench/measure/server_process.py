@@ -103,8 +103,10 @@ class ServerProcess:
                     deadline = min(deadline, now + KILL_TIMEOUT_S)
                 message = {"gone": True} if now > deadline else {}
             reply.fields |= message
-            if "started" in message:
-                start = time.perf_counter()
+            if "pid" in message:
+                self._tree.add(message["pid"])
+            if "started" in message:  # What was sampled so far is not the job's.
+                start, reply.sampled_mb = time.perf_counter(), 0.0
         reply.seconds = time.perf_counter() - start
         if "gone" in reply.fields:
             self.close()

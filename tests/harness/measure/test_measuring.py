@@ -114,7 +114,22 @@ def test_a_peak_does_not_carry_over_nor_come_from_the_harness(measure, script):
     _ballast = b"x" * (200 << 20)
     large, small = measure(script(FILL.format(200)), {"command": "true"})
     assert 200 < large.measures["peak_mb"] < 215
-    assert small.measures["peak_mb"] < 10
+    assert small.measures["peak_mb"] < 4
+
+
+def test_the_peak_of_a_small_program_is_the_one_that_it_reads_itself(lab, measure):
+    lab.write("small.sh", 'while read -r key kb _; do echo $kb > "$key"; done < /proc/$$/status')
+    for outcome in measure(*[{"command": "sh small.sh"}] * 5):
+        true_mb = int((lab.folder / "VmHWM:").read_text()) / 1024
+        assert outcome.measures["peak_mb"] == pytest.approx(true_mb, abs=1)
+
+
+def test_a_command_inherits_no_ignored_signal_and_no_descriptor_of_the_launcher(measure, script):
+    piped, listed = measure(
+        {"command": "sh -c 'kill -PIPE $$'"}, script("sys.exit(str(os.listdir('/proc/self/fd')))")
+    )
+    assert "signal 13" in piped.note
+    assert listed.note.endswith("['0', '1', '2', '3']")  # The last one is that of the listing.
 
 
 def test_a_short_spike_is_seen(measure, function):

@@ -99,8 +99,8 @@ def uses_support(template: str) -> bool:
     return not placeholders(template).isdisjoint(SUPPORT_PLACEHOLDERS)
 
 
-def fill_placeholders(contestant: Contestant, job: Job) -> tuple[str, list[str]]:
-    """Return the program's full path, and the words of the command for one job."""
+def fill_placeholders(contestant: Contestant, job: Job) -> list[str]:
+    """Return the words of the command for one job, of which the first is the program's path."""
     values = {"input": job.input, "output": job.output, "task": job.task, "threads": job.threads}
     if job.support and job.rows:
         # The fraction is half a row below the count, so the program's rounding cannot change it.
@@ -111,10 +111,10 @@ def fill_placeholders(contestant: Contestant, job: Job) -> tuple[str, list[str]]
             "fraction": f"{fraction.normalize():f}",
             "percent": f"{(100 * fraction).normalize():f}",
         }
-    argv = [_substitute(word, values) for word in contestant.argv]
+    name, *arguments = (_substitute(word, values) for word in contestant.argv)
     server_spec = contestant.server_spec
     assert server_spec.folder
-    return str(find_program(argv[0], server_spec.folder, server_spec.variables) or argv[0]), argv
+    return [str(find_program(name, server_spec.folder, server_spec.variables) or name), *arguments]
 
 
 def _split(template: str) -> tuple[str, ...]:
