@@ -26,6 +26,7 @@ BMS-POS:
   file: BMS-POS.dat
   url: http://www.kdd.org/cupfiles/KDDCup2000.zip
   member: assoc/BMS-POS.dat.gz
+  pairs: true
   shape: {rows: 515597, items: 1657, mean_length: 6.53}
   credit: Blue Martini Software, KDD Cup 2000
   terms: Cite Kohavi et al. 2000.
@@ -36,6 +37,7 @@ retail:
   kind: itemsets
   file: retail.dat
   url: https://fimi.uantwerpen.be/data/retail.dat
+  mirrors: [https://www.cs.rpi.edu/~zaki/Workshops/FIMI/data/retail.dat]
   sha256: d967431ba522e32f0fbb243f2ee113ecd4cb374cb0234c1b0858dae1d499a055
   pinned: true
   shape: {rows: 88162, items: 16470, mean_length: 10.31}
@@ -48,6 +50,7 @@ kosarak:
   kind: itemsets
   file: kosarak.dat
   url: https://fimi.uantwerpen.be/data/kosarak.dat
+  mirrors: [https://www.cs.rpi.edu/~zaki/Workshops/FIMI/data/kosarak.dat]
   sha256: b7855ba155567d52390aa2a9eb09bb91ca27b5c737d358010501038f42d13dcf
   shape: {rows: 990002, items: 41270, mean_length: 8.10}
   credit: Provided by Ferenc Bodon (clicks on a Hungarian news portal)
@@ -58,6 +61,7 @@ chess:
   kind: itemsets
   file: chess.dat
   url: https://fimi.uantwerpen.be/data/chess.dat
+  mirrors: [https://www.cs.rpi.edu/~zaki/Workshops/FIMI/data/chess.dat]
   sha256: a12ea887df58a396709430af5bf0a9a32d1f6eba8e7c13dd41f28b98572c5db2
   pinned: true
   shape: {rows: 3196, items: 75, mean_length: 37.00}
@@ -69,6 +73,7 @@ connect:
   kind: itemsets
   file: connect.dat
   url: https://fimi.uantwerpen.be/data/connect.dat
+  mirrors: [https://www.cs.rpi.edu/~zaki/Workshops/FIMI/data/connect.dat]
   sha256: 4af29e7a6e3dc9da6698ddd6440d619a76450623ee2166c011e317c58291fd8a
   shape: {rows: 67557, items: 129, mean_length: 43.00}
   credit: UCI Connect-4 (John Tromp 1995); prepared for FIMI by Roberto Bayardo
@@ -79,6 +84,7 @@ mushroom:
   kind: itemsets
   file: mushroom.dat
   url: https://fimi.uantwerpen.be/data/mushroom.dat
+  mirrors: [https://www.cs.rpi.edu/~zaki/Workshops/FIMI/data/mushroom.dat]
   sha256: 6cf94bc482712c3936f0b40c921381ab2b776c3d9941880fecac4d83ca5cbeb5
   pinned: true
   shape: {rows: 8124, items: 119, mean_length: 23.00}
@@ -90,6 +96,7 @@ pumsb:
   kind: itemsets
   file: pumsb.dat
   url: https://fimi.uantwerpen.be/data/pumsb.dat
+  mirrors: [https://www.cs.rpi.edu/~zaki/Workshops/FIMI/data/pumsb.dat]
   sha256: 46cbcb3b491d7948aaadc5a6a858c13d14fe3bc031a03cd1b5685a19843ec180
   shape: {rows: 49046, items: 2113, mean_length: 74.00}
   credit: US census PUMS; prepared for FIMI by Roberto Bayardo
@@ -100,6 +107,7 @@ pumsb_star:
   kind: itemsets
   file: pumsb_star.dat
   url: https://fimi.uantwerpen.be/data/pumsb_star.dat
+  mirrors: [https://www.cs.rpi.edu/~zaki/Workshops/FIMI/data/pumsb_star.dat]
   sha256: 95871a1109496a716742dfc81be91d3f9a3af3f9c4ffb4ac8ca43fbae7faf3c0
   shape: {rows: 49046, items: 2088, mean_length: 50.48}
   credit: US census PUMS without the items of 80% support or more; prepared for FIMI by Roberto Bayardo
@@ -110,6 +118,7 @@ T10I4D100K:
   kind: itemsets
   file: T10I4D100K.dat
   url: https://fimi.uantwerpen.be/data/T10I4D100K.dat
+  mirrors: [https://www.cs.rpi.edu/~zaki/Workshops/FIMI/data/T10I4D100K.dat]
   sha256: 464d7b87aa7fdc0dc432ddad0493515569b2968b0f229ce39399c454a8c62e0c
   pinned: true
   shape: {rows: 100000, items: 870, mean_length: 10.10}
@@ -120,6 +129,7 @@ T40I10D100K:
   kind: itemsets
   file: T40I10D100K.dat
   url: https://fimi.uantwerpen.be/data/T40I10D100K.dat
+  mirrors: [https://www.cs.rpi.edu/~zaki/Workshops/FIMI/data/T40I10D100K.dat]
   shape: {rows: 100000, items: 942, mean_length: 39.61}
   credit: Synthetic, IBM Almaden Quest generator (Agrawal and Srikant 1994)
   family: synthetic
@@ -146,6 +156,7 @@ accidents:
   kind: itemsets
   file: accidents.dat
   url: https://fimi.uantwerpen.be/data/accidents.dat
+  mirrors: [https://www.cs.rpi.edu/~zaki/Workshops/FIMI/data/accidents.dat]
   sha256: 8c2275550966e3cb4b6066f2bb168489a9566c500af559fa3925f1b11d97f0cd
   shape: {rows: 340183, items: 468, mean_length: 33.81}
   credit: Donated by Karolien Geurts (Belgian road accidents)
@@ -157,6 +168,7 @@ webdocs:
   kind: itemsets
   file: webdocs.dat
   url: https://fimi.uantwerpen.be/data/webdocs.dat.gz
+  mirrors: [https://www.cs.rpi.edu/~zaki/Workshops/FIMI/data/webdocs.dat.gz]
   shape: {rows: 1692082, items: 5267656, mean_length: 177}
   credit: Lucchese, Orlando, Perego and Silvestri (FIMI'04 note)
   family: dense real-world
@@ -343,3 +355,11 @@ polblogs:
   shape: {vertices: 1490, edges: 16715}
   credit: Adamic and Glance 2005; Newman group of SuiteSparse
   family: networks
+
+marvel:
+  kind: bicliques
+  file: marvel.tsv
+  sha256: 77e2c665f1c41e9ab7266a275f41bda8a4772d324ecee7a69999bed259e64553
+  shape: {left_vertices: 6486, right_vertices: 12942, edges: 96662}
+  credit: Characters in Marvel's comic books; the copy in the repository ISCS-ZJU/AdaMBE
+  family: bipartite networks

@@ -1,7 +1,6 @@
 """Downloads, unpacks and checks a dataset. A file enters the cache only if it passes the check."""
 
-import bz2
-import gzip
+import os
 import shutil
 import tarfile
 import tempfile
@@ -16,28 +15,41 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn, TimeRemainingColumn
 
 from fimibench.datasets.entries import CatalogEntry
-from fimibench.datasets.shape import has_known_hash, shape_difference
+from fimibench.datasets.shape import has_known_hash, read_pairs, shape_difference
 from fimine.errors import InputError
+from fimine.readers.text.streams import open_bytes
 
 TIMEOUTS = (5, 30)  # seconds to connect, and to wait for more bytes
-UNPACKING_ERRORS = (OSError, EOFError, KeyError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+UNPACKING_ERRORS = (
+    InputError,
+    OSError,
+    EOFError,
+    KeyError,
+    zlib.error,
+    tarfile.TarError,
+    zipfile.BadZipFile,
+)
 
 
 class DownloadError(Exception):
-    """A download failed. The message completes the sentence "NAME is missing: ..."."""
+    """A download failed. The message says why, as a clause."""
 
 
 def download(entry: CatalogEntry, url: str, target: Path) -> None:
     """Store the dataset at `target`, or raise `DownloadError` and leave no file behind."""
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        # Neither name is one that a concurrent lookup of the cache would match.
+        # No name here is one that a concurrent lookup of the cache would match.
         downloaded, unpacked = Path(scratch, "download"), Path(scratch, f"unchecked-{entry.file}")
         _transfer(url, downloaded, entry.name)
         try:
-            _unpack(downloaded, unpacked, url, entry.member)
+            packed = _extract(downloaded, entry.member) if entry.member else downloaded
+            # The content says whether it is compressed. Some servers send gzip under any name.
+            with open_bytes(packed) as source, unpacked.open("wb") as file:
+                shutil.copyfileobj(source, file)
         except UNPACKING_ERRORS as error:
-            raise DownloadError(f"the download cannot be unpacked ({error})") from error
-        _check(unpacked, entry)
+            cause = str(error).replace(f"{scratch}{os.sep}", "the ")
+            raise DownloadError(f"the download cannot be unpacked ({cause})") from error
+        _convert_and_check(unpacked, entry)
         unpacked.replace(target)
 
 
@@ -56,28 +68,27 @@ def _transfer(url: str, path: Path, title: str) -> None:
             raise DownloadError(f"the download failed ({cause})") from error
 
 
-def _unpack(downloaded: Path, unpacked: Path, url: str, member: str | None) -> None:
-    """Extract `member` if the download is an archive, and decompress the file if it needs it."""
+def _extract(archive: Path, member: str) -> Path:
+    """Copy one member of a zip or tar archive into a file beside it."""
+    extracted = archive.with_name("member")
     with ExitStack() as stack:
-        source: Any = stack.enter_context(downloaded.open("rb"))
-        if member and url.endswith(".zip"):
-            source = stack.enter_context(zipfile.ZipFile(source)).open(member)
-        elif member:
-            source = stack.enter_context(tarfile.open(fileobj=source)).extractfile(member)
-        if (member or url).endswith(".gz"):
-            source = stack.enter_context(gzip.open(source))
-        elif (member or url).endswith(".bz2"):
-            source = stack.enter_context(bz2.open(source))
-        shutil.copyfileobj(source, stack.enter_context(unpacked.open("wb")))
+        source: Any
+        if zipfile.is_zipfile(archive):
+            source = stack.enter_context(zipfile.ZipFile(archive)).open(member)
+        else:
+            source = stack.enter_context(tarfile.open(archive)).extractfile(member)
+        shutil.copyfileobj(source, stack.enter_context(extracted.open("wb")))
+    return extracted
 
 
-def _check(path: Path, entry: CatalogEntry) -> None:
-    if has_known_hash(path, entry):
-        return
-    if entry.pinned:
+def _convert_and_check(path: Path, entry: CatalogEntry) -> None:
+    is_known = has_known_hash(path, entry)
+    if entry.pinned and not is_known:
         raise DownloadError("the download does not have the catalog's SHA-256")
     try:
-        difference = shape_difference(path, entry)
+        if entry.pairs:
+            read_pairs(path).write(path)
+        difference = None if is_known else shape_difference(path, entry)
     except InputError as error:
         raise DownloadError(f"the download cannot be read ({error})") from error
     if difference:

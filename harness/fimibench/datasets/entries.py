@@ -1,6 +1,7 @@
 """The catalog, which describes each public dataset and lists its known numbers of results."""
 
 import csv
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -17,7 +18,7 @@ class KnownCount:
     task: str
     support: int | None
     count: int
-    by_length: dict[int, int]
+    by_length: dict[int, int]  # It is empty if only the total is known.
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ class CatalogEntry:
     `kind` names the kind of pattern that is searched for in it. `sha256` is the hash of the
     unpacked file. The entry is `pinned` if the file at `url` is known to have that hash. Otherwise
     the hash only identifies one good copy, and a download is checked against `shape`, which holds
-    the published numbers of rows and items, or of vertices and edges.
+    the published numbers of rows and items, or of vertices and edges. The `mirrors` are tried in
+    order if `url` fails. With `pairs`, each line of the published file is one transaction's id
+    and one item, and the file is converted to the FIMI format.
     """
 
     name: str
@@ -37,7 +40,9 @@ class CatalogEntry:
     credit: str
     family: str
     url: str | None = None
+    mirrors: Sequence[str] = ()
     member: str | None = None
+    pairs: bool = False
     sha256: str | None = None
     pinned: bool = False
     terms: str | None = None

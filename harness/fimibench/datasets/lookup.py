@@ -3,12 +3,19 @@
 import logging
 import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import platformdirs
 
 from fimibench.datasets.entries import CatalogEntry
 from fimibench.datasets.generators import make_generator
-from fimibench.datasets.shape import has_known_hash, shape_difference
+from fimibench.datasets.shape import (
+    difference_from,
+    has_known_hash,
+    holds_pairs,
+    read_pairs,
+    shape_difference,
+)
 from fimine.errors import InputError
 
 log = logging.getLogger("fimibench")
@@ -50,21 +57,26 @@ def obtain(entry: CatalogEntry, data_dir: Path | None = None) -> Path:
     Raises `DatasetUnavailable` if it cannot be obtained, and `InputError` if a file with its name
     holds different data.
     """
-    if path := locate(entry, data_dir):
-        if not entry.generated and not has_known_hash(path, entry):
-            _check_shape(path, entry)
-        return path
+    found = locate(entry, data_dir)
+    if found and not (entry.pairs and holds_pairs(found)):
+        if not entry.generated and not has_known_hash(found, entry):
+            _check_shape(found, entry, shape_difference(found, entry))
+        return found
     path = cache_folder() / entry.file
     path.parent.mkdir(parents=True, exist_ok=True)
-    if entry.generated:
+    if found:
+        rows = read_pairs(found)
+        _check_shape(found, entry, difference_from(rows.describe(), entry))
+        rows.write(path)
+    elif entry.generated:
         make_generator(entry.name, {}).write(path)
     else:
         _download(entry, path)
     return path
 
 
-def _check_shape(path: Path, entry: CatalogEntry) -> None:
-    if difference := shape_difference(path, entry):
+def _check_shape(path: Path, entry: CatalogEntry, difference: str | None) -> None:
+    if difference:
         raise InputError(
             f"{path} is not the catalog's {entry.name}: {difference}. "
             "Replace the file, or give it as a `path:` to use it as it is."
@@ -81,8 +93,13 @@ def _download(entry: CatalogEntry, path: Path) -> None:
 
     from fimibench.datasets.download import DownloadError, download
 
-    try:
-        download(entry, entry.url, path)
-    except DownloadError as error:
-        raise DatasetUnavailable(entry, str(error)) from error
-    log.warning("Fetched %s. %s. %s", entry.name, entry.credit, entry.terms or "")
+    failures = []
+    for url in (entry.url, *entry.mirrors):
+        try:
+            download(entry, url, path)
+        except DownloadError as error:
+            failures.append(f"at {urlsplit(url).netloc}, {error}")
+        else:
+            log.warning("Fetched %s. %s. %s", entry.name, entry.credit, entry.terms or "")
+            return
+    raise DatasetUnavailable(entry, "; ".join(failures))

@@ -24,7 +24,7 @@ def test_the_shape_of_each_entry_has_the_figures_of_its_kind():
 def test_known_counts_add_up():
     known = [count for entry in ENTRIES for count in entry.known_counts()]
     assert len(known) > 80
-    assert all(sum(count.by_length.values()) == count.count for count in known)
+    assert all(sum(count.by_length.values()) == count.count for count in known if count.by_length)
 
 
 def test_known_counts_are_found_by_task_and_support():
@@ -33,6 +33,21 @@ def test_known_counts_are_found_by_task_and_support():
     assert chess.known("maximal", 2877).by_length == {3: 2, 4: 8, 5: 6, 6: 14, 7: 4}
     assert chess.known("closed", 2876) is None
     assert datasets.get_entry("karate").known("maximal").count == 36
+
+
+def test_every_file_of_the_fimi_repository_has_a_mirror_on_another_host():
+    hosted = [entry for entry in ENTRIES if "//fimi." in (entry.url or "")]
+    assert len(hosted) == 11
+    for entry in hosted:
+        (mirror,) = entry.mirrors
+        assert "//fimi." not in mirror
+        assert mirror.rpartition("/")[2] == entry.url.rpartition("/")[2]
+
+
+@pytest.mark.parametrize("name", ["marvel"])
+def test_the_bipartite_graphs_have_their_known_counts(name, real_file):
+    entry = datasets.get_entry(name)
+    assert KINDS[entry.kind].find(real_file(entry.file)).count() == entry.known("maximal").count
 
 
 def test_a_mistyped_name_gets_a_suggestion():

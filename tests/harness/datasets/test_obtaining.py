@@ -24,6 +24,9 @@ TOY = CatalogEntry(
     family="synthetic",
 )
 PINNED = replace(TOY, sha256=hashlib.sha256(TEXT).hexdigest(), pinned=True)
+ROWS = [[1, 2, 3], [1, 2], [2, 4, 5, 6]]
+PAIRS = b"".join(b"%d\t%d\n" % (number, item) for number, row in enumerate(ROWS) for item in row)
+PAIRED = replace(get_entry("BMS-POS"), shape=TOY.shape, url=None)
 
 
 @pytest.fixture(autouse=True)
@@ -40,17 +43,19 @@ def serve(monkeypatch):
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            body, length = files[self.path]
+            body, length, encoding = files[self.path]
             self.send_response(404 if body is None else 200)
             self.send_header("Content-Length", str(length))
+            if encoding:
+                self.send_header("Content-Encoding", encoding)
             self.end_headers()
             self.wfile.write(body or b"")
 
         def log_message(self, *_):
             pass
 
-    def publish(entry, name, body, promised=0):
-        files[f"/{name}"] = body, promised or len(body or b"")
+    def publish(entry, name, body, promised=0, encoding=None):
+        files[f"/{name}"] = body, promised or len(body or b""), encoding
         return replace(entry, url=f"http://127.0.0.1:{server.server_port}/{name}")
 
     monkeypatch.setenv("FIMIBENCH_OFFLINE", "0")
@@ -128,13 +133,62 @@ def test_offline_nothing_is_fetched_and_the_message_says_where_to_put_it(serve, 
         ("toy.dat.bz2", None, bz2.compress(TEXT)),
         ("all.tar.gz", "toy/toy.dat", tarred("toy/toy.dat", TEXT)),
         ("all.zip", "a/toy.dat.gz", zipped("a/toy.dat.gz", gzip.compress(TEXT))),
+        ("toy.dat", None, gzip.compress(TEXT)),
+        ("toy.dat.gz", None, TEXT),
+        ("get?id=7", "toy.dat", zipped("toy.dat", TEXT)),
     ],
-    ids=["plain", "gzip", "bzip2", "tar", "zip"],
+    ids=["plain", "gzip", "bzip2", "tar", "zip", "gzip as dat", "text as gz", "unnamed zip"],
 )
 def test_a_download_is_unpacked_into_the_cache(serve, cache, entry, name, member, body):
     path = obtain(serve(replace(entry, member=member), name, body))
     assert path.read_bytes() == TEXT
     assert list(cache.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("name", ["toy.dat", "toy.dat.gz"])
+def test_a_download_that_http_has_decompressed_is_not_decompressed_again(serve, name):
+    assert obtain(serve(PINNED, name, gzip.compress(TEXT), encoding="gzip")).read_bytes() == TEXT
+
+
+@pytest.mark.parametrize("body", [None, b"<html>Moved</html>"], ids=["absent", "a page"])
+def test_a_mirror_is_tried_when_the_first_address_fails(serve, body):
+    mirror = serve(PINNED, "mirror/toy.dat", gzip.compress(TEXT)).url
+    entry = replace(serve(PINNED, "toy.dat", body), mirrors=[mirror])
+    assert obtain(entry).read_bytes() == TEXT
+
+
+def test_the_failure_of_every_address_is_reported(serve, cache):
+    mirror = serve(PINNED, "mirror/toy.dat", TEXT + b"7\n").url
+    with pytest.raises(DatasetUnavailable, match=r"at 127.*HTTP 404.*; at 127.*SHA-256"):
+        obtain(replace(serve(PINNED, "toy.dat", None), mirrors=[mirror]))
+    assert list(cache.iterdir()) == []
+
+
+def rows_of(path):
+    return [sorted(map(int, line.split())) for line in path.read_text().splitlines()]
+
+
+@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+def test_a_download_of_pairs_becomes_a_line_for_each_transaction(serve, cache, line_end):
+    archive = zipped(PAIRED.member, gzip.compress(PAIRS.replace(b"\n", line_end)))
+    entry = serve(PAIRED, "cup.zip", archive)
+    assert rows_of(obtain(entry)) == ROWS
+    assert list(cache.iterdir()) == [obtain(entry)]
+
+
+def test_a_copy_of_pairs_is_converted_into_the_cache_and_left_as_it_is(tmp_path, cache):
+    copy = put(tmp_path / "mine" / "BMS-POS.dat.gz", gzip.compress(PAIRS))
+    assert rows_of(obtain(PAIRED, copy.parent)) == ROWS
+    assert gzip.decompress(copy.read_bytes()) == PAIRS
+    converted = put(tmp_path / "other" / "BMS-POS.dat")
+    assert obtain(PAIRED, converted.parent) == converted
+
+
+def test_different_pairs_are_refused_and_not_cached(tmp_path, cache):
+    copy = put(tmp_path / "mine" / "BMS-POS.dat", PAIRS + b"9\t1\n")
+    with pytest.raises(InputError, match="rows is 4, not 3"):
+        obtain(PAIRED, copy.parent)
+    assert list(cache.iterdir()) == []
 
 
 def test_terms_are_shown_on_the_first_fetch_only(serve, caplog):
