@@ -4,7 +4,7 @@
 # only third-party miner. The results are in docs/findings.md.
 name: fimi04-quick
 tasks: [all, closed, maximal]
-miners: [lcm, lcm03, fpgrowth, eclat, apriori, backtrack, lcm5]
+miners: [lcm, lcm03, fpgrowth, afopt, eclat, apriori, backtrack, lcm5]
 repeats: 2
 limits: {time: 1s, memory: 4GB}
 report:

@@ -12,7 +12,8 @@
 name: fimi04
 tasks: [all, closed, maximal]
 miners:
-  [lcm, lcm03, fpgrowth, eclat, apriori, backtrack, lcm5, pyfim-fpgrowth, pyfim-eclat, pyfim-apriori]
+  [lcm, lcm03, fpgrowth, afopt, eclat, apriori, backtrack,
+   lcm5, pyfim-fpgrowth, pyfim-eclat, pyfim-apriori]
 repeats: 3
 limits: {time: 60s, memory: 4GB}
 report:

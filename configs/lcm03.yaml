@@ -8,7 +8,7 @@
 # which implement the same methods, and Borgelt's later programs.
 name: lcm03
 tasks: [all, closed, maximal]
-miners: [lcm03, fpgrowth, eclat, apriori, backtrack, pyfim-fpgrowth, pyfim-eclat, pyfim-apriori]
+miners: [lcm03, fpgrowth, afopt, eclat, apriori, backtrack, pyfim-fpgrowth, pyfim-eclat, pyfim-apriori]
 baseline: lcm03
 repeats: 3
 limits: {time: 60s, memory: 4GB}

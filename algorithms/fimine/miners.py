@@ -70,6 +70,13 @@ _BUILT_IN = (
         "Han, Pei and Yin (SIGMOD 2000); Grahne and Zhu (FIMI'03)",
     ),
     Miner(
+        "afopt",
+        "itemsets",
+        "fimine.itemsets.baselines.afopt.search",
+        "prefix trees in ascending order of frequency, traversed top-down; stores its results",
+        "Liu, Lu, Yu, Wang and Xiao (FIMI'03)",
+    ),
+    Miner(
         "lcm03",
         "itemsets",
         "fimine.itemsets.baselines.lcm03",

@@ -51,12 +51,12 @@ def test_the_2003_lcm_visits_just_the_closed_itemsets(task, occurrences):
     assert nodes == 1 + len(brute_force(DENSE, 60, "closed"))
 
 
-@pytest.mark.parametrize("miner", ["apriori", "eclat", "fpgrowth", "lcm03"])
+@pytest.mark.parametrize("miner", ["apriori", "eclat", "fpgrowth", "afopt", "lcm03"])
 def test_items_that_do_not_lower_the_support_are_not_branched_on(miner):
     assert work(DENSE, 60, "all", miner)[0] < len(brute_force(DENSE, 60, "all")) / 2
 
 
-@pytest.mark.parametrize("miner", ["eclat", "fpgrowth"])
+@pytest.mark.parametrize("miner", ["eclat", "fpgrowth", "afopt"])
 def test_bounding_skips_the_subsets_of_a_long_maximal_itemset(miner):
     rows = [set(range(40)), *(set(range(40)) - {item} for item in range(40))]
     assert work(rows, 1, "maximal", miner)[0] < 40**2
@@ -101,7 +101,7 @@ def test_closedness_is_checked_in_rows_too_short_for_the_matrix(closedness):
     assert as_dict(found) == brute_force(rows, 2, "closed")
 
 
-@pytest.mark.parametrize("miner", ["eclat", "fpgrowth", "lcm03"])
+@pytest.mark.parametrize("miner", ["eclat", "fpgrowth", "afopt", "lcm03"])
 def test_a_chain_of_closed_itemsets_can_be_long(miner):
     rows = [range(length) for length in range(1, 401)]
     found = fimine.find_itemsets(rows, 1, "closed", miner)

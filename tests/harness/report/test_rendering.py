@@ -104,7 +104,7 @@ def test_published_results_are_compared_with_the_run(full_report):
         row["program in Uno's lecture"]: row["miners in this run"]
         for row in table(full_report, "the-contestants-of-fimi-04")
     }
-    assert (mapped["eclat-borgelt"], mapped["afopt"][:4]) == ("eclat (fimine)", "none")
+    assert (mapped["eclat-borgelt"], mapped["afopt"]) == ("eclat (fimine)", "not in this run")
     chess = [row for row in table(full_report, "paper-table-1") if row["dataset"] == "chess"]
     assert [(row["source"], row["supports"]) for row in chess] == [
         ("paper", "90%–20%"),

@@ -24,7 +24,7 @@ COMPETITORS = {
     "DCI-Closed": ("closed itemsets on bitsets (Lucchese, Orlando and Perego)", ["eclat"]),
     "eclat-borgelt": ("Eclat (Borgelt)", ["eclat", "pyfim-eclat"]),
     "apriori-borgelt": ("Apriori (Borgelt)", ["apriori", "pyfim-apriori"]),
-    "afopt": ("AFOPT (Liu and others)", []),
+    "afopt": ("AFOPT (Liu and others)", ["afopt"]),
 }
 CLOSED = {"few": "frequent ≫ closed", "most": "frequent ≈ closed", None: "unknown"}
 NOT_RUN = "not run"
@@ -38,8 +38,7 @@ def competition(report: ReportData) -> Section:
             for info in report.contestants
             if info.miner in miners
         ]
-        absence = "not in this run" if miners else "none: no available miner implements AFOPT"
-        rows.append([name, method, ", ".join(here) or absence])
+        rows.append([name, method, ", ".join(here) or "not in this run"])
     note = (
         "None of the programs of 2004 was run. A miner marked fimine is this project's "
         "implementation of the method, and a peer is a later program by the same author. The "
