@@ -2,17 +2,33 @@
 
 import codecs
 import io
+import re
 import unicodedata
 from typing import NamedTuple
 
-from fimine.errors import InputError
-from fimine.readers.text.streams import CHUNK_SIZE, Source, open_bytes
+from fimine.errors import InputError, OptionsNeeded
+from fimine.readers.text.streams import CHUNK_SIZE, Source, about, open_bytes
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BINARY_FORMATS = {
     b"PK\x03\x04": "a zip archive or an Excel workbook; extract it, or save the sheet as CSV",
     b"\xd0\xcf\x11\xe0": "an Excel workbook; save the sheet as CSV",
     b"PAR1": "a Parquet file; load it with pandas and pass the data frame",
+}
+_ENCODING_NAMES = {"utf_16": "utf-16", "cp1252": "windows-1252"}
+_ANY_MESS = (
+    100.0  # Lists of names are not prose, so charset-normalizer must not judge them as such.
+)
+# Pairs like `Ã©`. Those that real Windows-1252 text has, such as `ß“` and `É®`, are left out.
+_UTF8_CHARACTER = (
+    rb"[\xc2-\xc5][\x80-\xbf]|(?:[\xc6-\xdf][\x80-\xbf]){2}|\xcc[\x80-\xbf]"
+    rb"|[\xe0-\xe8\xea-\xf4][\x80-\xbf]{2}"
+)
+_INVISIBLE = {
+    "\N{BYTE ORDER MARK}": "",
+    "\N{ZERO WIDTH SPACE}": "",
+    "\N{NO-BREAK SPACE}": " ",
+    "\N{NARROW NO-BREAK SPACE}": " ",
 }
 _NOT_TEXT = (
     "this is not text, since it contains NUL bytes; "
@@ -46,35 +62,55 @@ def read_bytes(source: Source, any_encoding: bool = False) -> bytes:
         return start + stream.read()
 
 
-def decode(source: Source, encoding: str | None) -> DecodedText:
-    """Read a file as text in `encoding`.
+def decode(source: Source, encoding: str | None = None, skip_lines: int = 0) -> DecodedText:
+    """Read a file as text in `encoding`, or else in UTF-8, UTF-16 or Windows-1252, and clean it.
 
-    If that is None, a byte-order mark decides. Without a mark, the text is taken to be UTF-8, or
-    Windows-1252 if it is not valid UTF-8.
+    The first `skip_lines` lines are made blank, so that the others keep their numbers.
     """
     data = read_bytes(source, any_encoding=encoding is not None)
-    if encoding:
-        try:
-            data = _normalize(data.decode(encoding))
-        except (LookupError, UnicodeError) as error:
-            raise InputError(
-                f"{source}: cannot decode the file as {encoding!r} ({error}); "
-                "name the encoding in which it was saved"
-            ) from None
-    elif not data.isascii():
-        from bs4.dammit import UnicodeDammit
-
-        decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
-        data, encoding = _normalize(decoded.unicode_markup or ""), decoded.original_encoding
-    if b"\0" in data:
-        raise InputError(f"{source}: {_NOT_TEXT}")
+    with about(source):
+        if encoding or not data.isascii():
+            text, encoding = _to_text(data, encoding)
+            cleaned = clean(text)
+            data = data if cleaned is text and encoding == "utf-8" else cleaned.encode()
+        if b"\0" in data:
+            raise InputError(_NOT_TEXT)
+    if skip_lines:
+        skipped = re.split(rb"\r\n?|\n", data, maxsplit=min(skip_lines, len(data)))
+        data = b"\n" * skip_lines + skipped[-1] if len(skipped) > skip_lines else b""
     return DecodedText(data, encoding or "utf-8")
 
 
-def _normalize(text: str) -> bytes:
-    """Return UTF-8 in which names that look the same have the same bytes.
+def _to_text(data: bytes, encoding: str | None) -> tuple[str, str]:
+    try:
+        return data.decode(encoding or "utf-8"), encoding or "utf-8"
+    except (LookupError, UnicodeError) as error:
+        if encoding:
+            raise InputError(
+                f"cannot decode the file as {encoding!r} ({error}); "
+                "name the encoding in which it was saved"
+            ) from None
+        line = len((data[: getattr(error, "start", 0)] + b".").splitlines())
+    from charset_normalizer import from_bytes
 
-    Byte-order marks are removed everywhere, because concatenated files contain several.
+    # A file with characters in UTF-8 is damaged UTF-8. As Windows-1252 they would all be garbled.
+    encodings = ["utf_16"] if re.search(_UTF8_CHARACTER, data) else ["utf_16", "cp1252"]
+    match = from_bytes(data, cp_isolation=encodings, threshold=_ANY_MESS).best()
+    if match is None:
+        raise OptionsNeeded(
+            f"line {line} has bytes that are not UTF-8, and the file is not all Windows-1252 or "
+            "UTF-16 either; correct that line, or say which encoding the file has",
+            {"it has another encoding, such as cp1251 or shift_jis": {"encoding": "NAME"}},
+        )
+    return str(match), _ENCODING_NAMES[match.encoding]
+
+
+def clean(text: str) -> str:
+    """Return text in which names that look the same are the same.
+
+    Accents are composed, no-break spaces become spaces, and zero-width spaces and byte-order marks
+    are removed. Concatenated files contain several such marks.
     """
-    text = text.replace("\N{BYTE ORDER MARK}", "").replace("\N{NO-BREAK SPACE}", " ")
-    return unicodedata.normalize("NFC", text).encode()
+    for character, replacement in _INVISIBLE.items():
+        text = text.replace(character, replacement)
+    return unicodedata.normalize("NFC", text)

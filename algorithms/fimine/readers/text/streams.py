@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.errors import InputError
+from fimine.errors import InputError, OptionsNeeded
 
 CHUNK_SIZE = 1 << 17  # in bytes; a chunk and its tokens fit in the processor's cache
 PADDING = 128  # spare bytes after a chunk, because kernels load full vectors beyond its end
@@ -49,6 +49,23 @@ def _open(source: Source) -> Any:
 
 
 @contextmanager
+def about(source: object, function: str | None = None) -> Iterator[None]:
+    """Make sure that the message of any `InputError` names the file that is being read.
+
+    If options are needed, they are shown as keywords of `function`.
+    """
+    try:
+        yield
+    except InputError as error:
+        cause = error.cause if isinstance(error, OptionsNeeded) else str(error)
+        if not cause.startswith((f"{source}: ", f"cannot read {source}: ")):
+            cause = f"{source}: {cause}"
+        if isinstance(error, OptionsNeeded):
+            raise OptionsNeeded(cause, error.choices, function or error.function) from None
+        raise InputError(cause) from None
+
+
+@contextmanager
 def open_bytes(path: Source) -> Iterator[IO[bytes]]:
     """Open a file, or standard input for "-", and decompress it if it is compressed.
 
@@ -58,7 +75,7 @@ def open_bytes(path: Source) -> Iterator[IO[bytes]]:
     from lzma import LZMAError
 
     try:
-        with _open(path) as file:
+        with about(path), _open(path) as file:
             start = file.peek(8)
             if start.startswith(b"BZh"):  # The fourth byte is the block size, which varies.
                 start = b"BZh9" + start[4:]
@@ -69,8 +86,6 @@ def open_bytes(path: Source) -> Iterator[IO[bytes]]:
     except (OSError, EOFError, LZMAError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path}: {cause}") from None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
 
 
 def read_chunks(stream: Any, at_start: bool = True) -> Iterator[tuple[NDArray[np.uint8], int]]:

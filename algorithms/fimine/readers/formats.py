@@ -1,0 +1,69 @@
+"""The table of input formats. It drives their recognition, `--input-format`, the help and the docs.
+
+A reader runs only on a file that is recognised as its format, or whose format the user names.
+"""
+
+import re
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from fimine.errors import InputError, unknown
+from fimine.files import strip_compression
+
+TRANSACTIONS, GRAPHS = "transactions", "graphs"
+
+
+class Format(NamedTuple):
+    name: str  # as `--input-format` takes it
+    holds: str  # `TRANSACTIONS` or `GRAPHS`
+    description: str
+    reader: str  # "module:function" below `fimine.readers`, which is imported when it is needed
+    suffixes: tuple[str, ...] = ()
+    signature: bytes | None = None  # a regular expression that the start of such a file matches
+    extra: str | None = None  # the extra of this package that installs the format's library
+
+    def load(self) -> Callable[..., Any]:
+        """Import the format's reader."""
+        module, function = self.reader.split(":")
+        return getattr(import_module(f"fimine.readers.{module}"), function)
+
+
+FORMATS: tuple[Format, ...] = (
+    # Formats of transactions.
+    Format(
+        "fimi",
+        TRANSACTIONS,
+        "a transaction on each line, with spaces or tabs between its items",
+        "text.fimi:read_fimi",
+    ),
+    # Formats of graphs.
+)
+
+
+def formats_of(holds: str) -> dict[str, Format]:
+    """The formats of transactions or of graphs, by name."""
+    return {format.name: format for format in FORMATS if format.holds == holds}
+
+
+def named_format(holds: str, name: str) -> Format:
+    """The format that a user has named."""
+    formats = formats_of(holds)
+    if name not in formats:
+        raise InputError(unknown("format", name, formats))
+    return formats[name]
+
+
+def recognise(holds: str, start: bytes, file_name: str) -> Format | None:
+    """Return the format that a file's `start` shows, or else its name, or None if neither does."""
+    formats = formats_of(holds).values()
+    for format in formats:
+        if format.signature and re.match(format.signature, start):
+            return format
+    name = strip_compression(file_name).lower()
+    return next((format for format in formats if name.endswith(format.suffixes)), None)
+
+
+def describe_formats(holds: str) -> str:
+    """The formats in a sentence, for the help of `--input-format`."""
+    return "; ".join(f"{name}: {format.description}" for name, format in formats_of(holds).items())

@@ -1,0 +1,179 @@
+"""The parser of delimited text, which splits it into rows and fields.
+
+It follows RFC 4180. Lines may also end in LF or CR, whitespace around a field is dropped, and a
+quote inside a field is an ordinary character, as in `12" pizza`. It is compiled because the `csv`
+module makes an object of every field, and importing pandas takes longer than most files do.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from fimine.native.bits import lowest_bit
+from fimine.native.jit import entry, inlined, kernel
+from fimine.native.pointers import Bytes, Int32s, Int64s
+from fimine.native.structs import Struct
+from fimine.native.vectors import load, to_bits
+from fimine.readers.text.grid import EMPTY, UNREAD, Column, Grid, Texts
+from fimine.readers.text.streams import PADDING
+from fimine.readers.text.tokens import SPACE, Vocabulary, find_or_add, prepare
+
+_TAB, _CR, _LF, _QUOTE = b'\t\r\n"'
+_NOT_QUOTED, _BAD_QUOTE = -1, -2
+
+
+class _Parser(Struct):
+    """The text and its rules, and the arrays of a `Grid` as far as they are filled."""
+
+    text: Bytes  # ends in a line break and spare bytes; quoted fields are rewritten in place
+    separator: int  # A space stands for any run of spaces and tabs.
+    is_comment: Bytes  # for the first two bytes of a line
+    is_wanted: Bytes  # for each column up to `last_column`, which stands for the later ones too
+    last_column: int
+    vocabulary: Vocabulary
+    codes: Int32s
+    offsets: Int64s
+    lines: Int64s
+    n_rows: int
+    line: int
+
+
+@inlined
+def _field_end(text: Bytes, at: int, separator: int) -> int:
+    """Return the position of the next separator or line end."""
+    other, found = _TAB if separator == SPACE else separator, 0
+    while not found:
+        block = load(text, at)
+        found = to_bits((block == separator) | (block == other) | (block == _LF) | (block == _CR))
+        at += 64
+    return at - 64 + lowest_bit(found)
+
+
+@inlined
+def _is_line_end(byte: int) -> bool:
+    return (byte == _LF) | (byte == _CR)
+
+
+@inlined
+def _skip_blanks(text: Bytes, at: int, separator: int) -> int:
+    """Skip the whitespace that is neither a line end nor a tab that separates fields."""
+    while text[at] <= SPACE and not _is_line_end(text[at]) and not text[at] == separator != SPACE:
+        at += 1
+    return at
+
+
+@kernel
+def _unquote(parser: _Parser, at: int, length: int) -> tuple[int, int]:
+    """Read the field whose opening quote is at `at`, and make its doubled quotes single.
+
+    Return the end of its text, and the position after the field. The end is `_NOT_QUOTED` for a
+    field like `"Big" box`, and `_BAD_QUOTE` if the quote leaves it unclear where the field ends.
+    """
+    text, separator = parser.text, parser.separator
+    close, n_doubled, n_breaks = at + 1, 0, 0
+    while close < length and (text[close] != _QUOTE or text[close + 1] == _QUOTE):
+        n_doubled += text[close] == _QUOTE
+        n_breaks += (text[close] == _LF) | ((text[close] == _CR) & (text[close + 1] != _LF))
+        close += 1 + (text[close] == _QUOTE)
+    if close >= length:
+        return _BAD_QUOTE, at
+    after = close + 1 if separator == SPACE else _skip_blanks(text, close + 1, separator)
+    if _field_end(text, after, separator) != after:
+        return _NOT_QUOTED if _field_end(text, at, separator) > close else _BAD_QUOTE, at
+    parser.line += n_breaks
+    end = source = at + 1
+    while n_doubled and source < close:
+        text[end] = text[source]
+        end, source = end + 1, source + 1 + (text[source] == _QUOTE)
+    return close - n_doubled, after
+
+
+@inlined
+def _code_of(parser: _Parser, start: int, end: int, column: int) -> int:
+    text = parser.text
+    while end > start and text[end - 1] <= SPACE:
+        end -= 1
+    while end > start and text[start] <= SPACE:
+        start += 1
+    if start == end:
+        return EMPTY
+    if not parser.is_wanted[min(column, parser.last_column)]:
+        return UNREAD
+    return find_or_add(parser.vocabulary, text + start, end - start)[0]
+
+
+@entry("the parser of delimited text")
+def _parse(parser: _Parser, length: int) -> bool:
+    """Add all rows that are not blank. Return False at a bad quote, which is on `parser.line`."""
+    text, separator, codes = parser.text, parser.separator, parser.codes
+    prepare(parser.vocabulary)
+    at = n_fields = 0
+    while at < length:
+        parser.line += 1
+        parser.lines[parser.n_rows], first, is_filled = parser.line, n_fields, False
+        at = _skip_blanks(text, at, separator)
+        has_more = not parser.is_comment[256 * text[at] + text[at + 1]]
+        if not has_more:
+            at = _field_end(text, at, _LF)
+        while has_more:
+            start, end = at + 1, _NOT_QUOTED
+            if text[at] == _QUOTE:
+                end, at = _unquote(parser, at, length)
+            if end == _BAD_QUOTE:
+                return False
+            if end == _NOT_QUOTED:
+                start, end = at, _field_end(text, at, separator)
+                at = end
+            codes[n_fields] = _code_of(parser, start, end, n_fields - first)
+            is_filled |= codes[n_fields] != EMPTY
+            n_fields += 1
+            has_more = not _is_line_end(text[at])
+            if has_more:
+                at = _skip_blanks(text, at + 1, separator)
+                has_more = separator != SPACE or not _is_line_end(text[at])
+        at += 1 + ((text[at] == _CR) & (text[at + 1] == _LF))
+        if is_filled:
+            parser.n_rows += 1
+            parser.offsets[parser.n_rows] = n_fields
+        else:
+            n_fields = first
+    return True
+
+
+def split_fields(
+    utf8: bytes,
+    separator: str,
+    comments: Collection[str] = (),
+    columns: Collection[int] | None = None,
+) -> tuple[Grid, int | None]:
+    """Split text into rows and fields. Only the fields in `columns` get a value, if that is given.
+
+    Lines that begin with one of `comments` are skipped. Each of those is a character such as "#",
+    or one like "# " that whitespace must follow. Return the rows up to the first bad quote, and the
+    line of that quote or None.
+    """
+    text = np.frombuffer(bytearray().join([utf8, b"\n", bytes(PADDING)]), np.uint8)
+    is_comment = np.zeros((256, 256), np.uint8)
+    for prefix in comments:
+        is_comment[ord(prefix[0]), : SPACE + 1 if prefix[1:] else None] = 1
+    is_wanted = np.full(max(columns or [0]) + 2, columns is None, np.uint8)
+    is_wanted[list(columns or ())] = 1
+    max_rows = int(np.count_nonzero(text <= _CR))
+    codes = np.empty(max_rows + np.count_nonzero(text == ord(separator)), np.int32)
+    offsets, lines = np.zeros(max_rows, np.int64), np.empty(max_rows, np.int64)
+    parser = _Parser(
+        text=text,
+        separator=ord(separator),
+        is_comment=is_comment.ravel(),
+        is_wanted=is_wanted,
+        last_column=len(is_wanted) - 1,
+        vocabulary=Vocabulary(),
+        codes=codes,
+        offsets=offsets,
+        lines=lines,
+    )
+    is_complete = _parse(parser, len(utf8) + 1)
+    names, n_rows = parser.vocabulary.names().string_table, parser.n_rows
+    values = Texts(names.tobytes(), names.starts[:-1], names.starts[1:] - 1)
+    grid = Grid(Column(codes[: offsets[n_rows]], values), offsets[: n_rows + 1], lines[:n_rows])
+    return grid, None if is_complete else parser.line
