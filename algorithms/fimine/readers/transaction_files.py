@@ -1,18 +1,17 @@
 """Deciding whether a file of transactions is FIMI or CSV, and passing it to the right reader."""
 
-import os
 import re
 import unicodedata
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from fimine.data.transactions import Transactions
 from fimine.errors import InputError
 from fimine.files import strip_compression
 from fimine.readers.tables.options import ReadOptions
+from fimine.readers.text.decoding import rereadable
 from fimine.readers.text.fimi import has_words_above_numbers, read_fimi, skip_blank_lines
-from fimine.readers.text.streams import CHUNK_SIZE, InMemoryFile, Source, open_bytes
+from fimine.readers.text.streams import CHUNK_SIZE, Source, open_bytes
 
 _CSV_SUFFIXES = (".csv", ".tsv")
 _DIGITS_AND_SPACE = b"0123456789 "
@@ -27,7 +26,7 @@ def read_file(file: Any, options: ReadOptions, n_threads: int) -> Transactions:
     Unless its name or the options say that the file is CSV, the fast FIMI reader tries it first. If
     the result leaves any doubt, the file is read again by `read_text`, which decodes it.
     """
-    source = _rereadable(file)
+    source = rereadable(file)
     is_csv = options.layout != "fimi" and (
         options._replace(encoding=None) != ReadOptions()
         or strip_compression(str(source)).endswith(_CSV_SUFFIXES)
@@ -43,19 +42,6 @@ def read_file(file: Any, options: ReadOptions, n_threads: int) -> Transactions:
     from fimine.readers.tables.delimited import read_text
 
     return read_text(source, options, is_csv, n_threads)
-
-
-def _rereadable(file: Any) -> Source:
-    """Return a source that can be read more than once. A stream or a pipe is read into memory."""
-    if not isinstance(file, str | os.PathLike):
-        data = file.read()
-        name = str(getattr(file, "name", "the stream"))
-        return InMemoryFile(name, data.encode(errors="replace") if isinstance(data, str) else data)
-    if file != "-" and Path(file).is_file():
-        return file
-    from fimine.readers.text.decoding import read_bytes
-
-    return InMemoryFile("standard input" if file == "-" else str(file), read_bytes(file))
 
 
 def has_separators(data: Transactions) -> bool:

@@ -1,15 +1,18 @@
 """`fimibench mine`: lists the itemsets of one file."""
 
 import logging
-import shlex
-from collections.abc import Mapping
 from typing import Any
 
 import click
 
 import fimine
-from fimibench.cli.mining_options import option_group, print_results, result_options, search_options
-from fimine.errors import OptionsNeeded
+from fimibench.cli.mining_options import (
+    asking_for_options,
+    option_group,
+    print_results,
+    result_options,
+    search_options,
+)
 from fimine.kinds import KINDS
 from fimine.readers.tables.options import LAYOUTS
 
@@ -97,25 +100,6 @@ def mine(
     if support is None and options["top"] is None:
         raise click.UsageError("Give --support, or --top.")
     logging.getLogger("fimine").setLevel(logging.INFO)  # At this level it reports what was read.
-    try:
+    with asking_for_options():
         found = fimine.find_itemsets(file, support, **options)
-    except OptionsNeeded as error:
-        raise fimine.InputError(error.explain(_command_line_with)) from None
     print_results(found, output, count, format)
-
-
-def _command_line_with(changes: Mapping[str, Any]) -> str:
-    """The current command line with some options changed, for an error message to suggest."""
-    context = click.get_current_context()
-    values = context.params | dict(changes)
-    words = ["fimibench", "mine", values["file"]]
-    for option in context.command.params[1:]:
-        value = values.get(option.name or "")
-        if option.name == "header" and value is not None:
-            words.append("--header" if value else "--no-header")
-        elif value is True:
-            words.append(option.opts[-1])
-        elif value not in (None, False, option.default):
-            for each in value if isinstance(value, tuple) else [value]:
-                words += [option.opts[-1], str(each)]
-    return shlex.join(words)

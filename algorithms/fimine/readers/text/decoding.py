@@ -2,12 +2,14 @@
 
 import codecs
 import io
+import os
 import re
 import unicodedata
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from fimine.errors import InputError, OptionsNeeded
-from fimine.readers.text.streams import CHUNK_SIZE, Source, about, open_bytes
+from fimine.readers.text.streams import CHUNK_SIZE, InMemoryFile, Source, about, open_bytes
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BINARY_FORMATS = {
@@ -60,6 +62,17 @@ def read_bytes(source: Source, any_encoding: bool = False) -> bytes:
             stream.raw.seek(stream.tell() - len(start))
             return stream.raw.read() or b""
         return start + stream.read()
+
+
+def rereadable(file: Any) -> Source:
+    """Return a source that can be read more than once. A stream or a pipe is read into memory."""
+    if not isinstance(file, str | os.PathLike):
+        data = file.read()
+        name = str(getattr(file, "name", "the stream"))
+        return InMemoryFile(name, data.encode(errors="replace") if isinstance(data, str) else data)
+    if file != "-" and Path(file).is_file():
+        return file
+    return InMemoryFile("standard input" if file == "-" else str(file), read_bytes(file))
 
 
 def decode(source: Source, encoding: str | None = None, skip_lines: int = 0) -> DecodedText:
