@@ -1,5 +1,6 @@
-"""What the compiled functions, or kernels, are written with.
+"""What kernels are written with, and how they are compiled, cached, loaded and called.
 
-It has the decorators that compile them, the cache of compiled code, and the types and operations
-that they use: pointers, structs, memory, bits and vectors.
+A kernel's author uses `jit`, `structs`, `pointers`, `bits`, `vectors`, `arena` and `heap`. Behind
+`jit`, an entry is found in the `cache` by its `fingerprint`, or else is made by the `compiler`. The
+`loader` brings it into the process, and `calling` passes its arguments.
 """

@@ -15,14 +15,10 @@ import weakref
 from typing import Any
 
 import numpy as np
-from numba.core import types
 
 from fimine.native.alignment import CACHE_LINE, round_up
-from fimine.native.jit import call_llvm, inlined, kernel, primitive
+from fimine.native.jit import inlined, kernel, llvm, primitive
 from fimine.native.pointers import (
-    I8,
-    I32,
-    I64,
     Bytes,
     Int32s,
     Int64s,
@@ -62,20 +58,22 @@ def free_blocks(starts: Any) -> None:
         _free(start)
 
 
-@primitive(types.int64)
+@primitive(int)
 def _allocate(builder: Any, size: Any) -> Any:
-    return builder.ptrtoint(call_llvm(builder, "PyMem_RawMalloc", I8.as_pointer(), size), I64)
+    return builder.ptrtoint(
+        llvm.call(builder, "PyMem_RawMalloc", llvm.BYTE_POINTER, size), llvm.I64
+    )
 
 
-@primitive(types.none)
+@primitive(None)
 def _request_huge_pages(builder: Any, start: Any, size: Any) -> None:
     """Ask the system for huge pages, as numpy does for large arrays.
 
     With small pages, random access spends its time waiting for the page table.
     """
     if sys.platform == "linux":
-        pages = builder.inttoptr(start, I8.as_pointer())
-        call_llvm(builder, "madvise", I32, pages, size, I32(_MADV_HUGEPAGE))
+        pages = builder.inttoptr(start, llvm.BYTE_POINTER)
+        llvm.call(builder, "madvise", llvm.I32, pages, size, llvm.I32(_MADV_HUGEPAGE))
 
 
 @kernel

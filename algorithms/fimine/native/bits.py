@@ -5,42 +5,30 @@ A word is a signed 64-bit integer, so `>>` copies its sign bit. Use `shift_down`
 
 from typing import Any
 
-from llvmlite import ir
-from numba.core import types
-
-from fimine.native.jit import call_llvm, inlined, primitive
-from fimine.native.pointers import I64
-
-
-def llvm_suffix(value: Any) -> str:
-    """The type of `value` as it is written in the name of an LLVM intrinsic, such as v8i64."""
-    llvm_type = value.type
-    return (
-        f"v{llvm_type.count}{llvm_type.element}"
-        if isinstance(llvm_type, ir.VectorType)
-        else str(llvm_type)
-    )
+from fimine.native.jit import inlined, llvm, primitive
 
 
 @primitive(lambda word: word)
 def popcount(builder: Any, word: Any) -> Any:
     """The number of set bits of a word, or of each lane of a vector."""
-    return call_llvm(builder, f"llvm.ctpop.{llvm_suffix(word)}", word.type, word)
+    return llvm.call(builder, f"llvm.ctpop.{llvm.suffix(word)}", word.type, word)
 
 
-@primitive(types.int64)
+@primitive(int)
 def lowest_bit(builder: Any, word: Any) -> Any:
     """The position of the lowest set bit; 64 if there is none."""
-    return call_llvm(builder, "llvm.cttz.i64", I64, word, ir.IntType(1)(0))
+    return llvm.call(builder, "llvm.cttz.i64", llvm.I64, word, llvm.I1(0))
 
 
-@primitive(types.int64)
+@primitive(int)
 def bit_length(builder: Any, word: Any) -> Any:
     """One more than the position of the highest set bit; 0 if there is none."""
-    return builder.sub(I64(64), call_llvm(builder, "llvm.ctlz.i64", I64, word, ir.IntType(1)(0)))
+    return builder.sub(
+        llvm.I64(64), llvm.call(builder, "llvm.ctlz.i64", llvm.I64, word, llvm.I1(0))
+    )
 
 
-@primitive(types.int64)
+@primitive(int)
 def shift_down(builder: Any, word: Any, count: Any) -> Any:
     """Shift right by 0 to 63, filling with zeros."""
     return builder.lshr(word, count)

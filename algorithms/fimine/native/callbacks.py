@@ -4,11 +4,7 @@ import ctypes
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-from numba.core import types
-
-from fimine.native.jit import kernel, primitive
-from fimine.native.pointers import I64
+from fimine.native.jit import kernel, llvm, primitive
 from fimine.native.structs import Struct
 
 
@@ -47,9 +43,9 @@ class Callback(Struct):
             raise self.errors.pop() from None
 
 
-@primitive(types.int64)
+@primitive(int)
 def _call(builder: Any, address: Any) -> Any:
-    return builder.call(builder.inttoptr(address, ir.FunctionType(I64, []).as_pointer()), [])
+    return builder.call(builder.inttoptr(address, llvm.FunctionType(llvm.I64, []).as_pointer()), [])
 
 
 @kernel

@@ -2,28 +2,25 @@
 
 from typing import Any
 
-from llvmlite import ir
-from numba.core import types
-
-from fimine.native.jit import call_llvm, inlined, primitive
-from fimine.native.pointers import I8, I32, I64
-
-_OBJECT = I8.as_pointer()
+from fimine.native.jit import inlined, llvm, primitive
 
 
 def _constructor(name: str) -> Any:
     def make(builder: Any, argument: Any) -> Any:
-        return builder.ptrtoint(call_llvm(builder, name, _OBJECT, argument), I64)
+        return builder.ptrtoint(llvm.call(builder, name, llvm.BYTE_POINTER, argument), llvm.I64)
 
-    return primitive(types.int64)(make)
+    return primitive(int)(make)
 
 
 def _setter(name: str) -> Any:
     def set_item(builder: Any, container: Any, index: Any, item: Any) -> None:
-        container, item = builder.inttoptr(container, _OBJECT), builder.inttoptr(item, _OBJECT)
-        call_llvm(builder, name, I32, container, index, item)
+        container, item = (
+            builder.inttoptr(container, llvm.BYTE_POINTER),
+            builder.inttoptr(item, llvm.BYTE_POINTER),
+        )
+        llvm.call(builder, name, llvm.I32, container, index, item)
 
-    return primitive(types.none)(set_item)
+    return primitive(None)(set_item)
 
 
 # Both setters take over the caller's reference to the item.
@@ -31,9 +28,9 @@ new_tuple, new_int = _constructor("PyTuple_New"), _constructor("PyLong_FromLongL
 set_in_tuple, set_in_list = _setter("PyTuple_SetItem"), _setter("PyList_SetItem")
 
 
-@primitive(types.int64)
+@primitive(int)
 def retain(builder: Any, address: Any) -> Any:
-    call_llvm(builder, "Py_IncRef", ir.VoidType(), builder.inttoptr(address, _OBJECT))
+    llvm.call(builder, "Py_IncRef", llvm.VOID, builder.inttoptr(address, llvm.BYTE_POINTER))
     return address
 
 
@@ -44,18 +41,25 @@ def checked(address: int) -> int:
     return address
 
 
-@primitive(types.int64)
+@primitive(int)
 def new_frozenset(builder: Any) -> Any:
-    return builder.ptrtoint(call_llvm(builder, "PyFrozenSet_New", _OBJECT, _OBJECT(None)), I64)
+    return builder.ptrtoint(
+        llvm.call(builder, "PyFrozenSet_New", llvm.BYTE_POINTER, llvm.BYTE_POINTER(None)), llvm.I64
+    )
 
 
-@primitive(types.int64)
+@primitive(int)
 def add_to_set(builder: Any, container: Any, item: Any) -> Any:
     """Return 0 on success. Python allows this on a frozenset that no other code has seen yet."""
-    container, item = builder.inttoptr(container, _OBJECT), builder.inttoptr(item, _OBJECT)
-    return builder.sext(call_llvm(builder, "PySet_Add", I32, container, item), I64)
+    container, item = (
+        builder.inttoptr(container, llvm.BYTE_POINTER),
+        builder.inttoptr(item, llvm.BYTE_POINTER),
+    )
+    return builder.sext(llvm.call(builder, "PySet_Add", llvm.I32, container, item), llvm.I64)
 
 
-@primitive(types.none)
+@primitive(None)
 def untrack(builder: Any, address: Any) -> None:
-    call_llvm(builder, "PyObject_GC_UnTrack", ir.VoidType(), builder.inttoptr(address, _OBJECT))
+    llvm.call(
+        builder, "PyObject_GC_UnTrack", llvm.VOID, builder.inttoptr(address, llvm.BYTE_POINTER)
+    )

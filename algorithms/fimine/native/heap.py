@@ -8,11 +8,10 @@ import weakref
 from typing import Any
 
 import numpy as np
-from numba.core import types
 
 from fimine.native.arena import free_blocks
-from fimine.native.jit import call_llvm, inlined, kernel, primitive
-from fimine.native.pointers import I8, I64, Int32s, Int64s, as_bytes, as_int32s
+from fimine.native.jit import inlined, kernel, llvm, primitive
+from fimine.native.pointers import Int32s, Int64s, as_bytes, as_int32s
 from fimine.native.structs import Struct
 
 
@@ -26,10 +25,10 @@ class Heap(Struct):
         weakref.finalize(self, free_blocks, starts).atexit = False
 
 
-@primitive(types.int64)
+@primitive(int)
 def _reallocate(builder: Any, start: Any, size: Any) -> Any:
-    moved = call_llvm(builder, "PyMem_RawRealloc", I8.as_pointer(), start, size)
-    return builder.ptrtoint(moved, I64)
+    moved = llvm.call(builder, "PyMem_RawRealloc", llvm.BYTE_POINTER, start, size)
+    return builder.ptrtoint(moved, llvm.I64)
 
 
 @kernel

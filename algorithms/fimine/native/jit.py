@@ -1,128 +1,107 @@
 """How Python becomes machine code: `entry` and `kernel` for functions, `primitive` for LLVM.
 
-Compiled code runs without numba's reference counting, so it cannot create arrays. It works on the
-arrays that it is given, or allocates memory from an `Arena`. In return, calls are cheap, and an
-exception can unwind a search without leaking memory.
+The decorators only note what they are given. An entry's code is loaded at its first call, and numba
+is imported only if that code is not in the cache.
+
+Compiled code runs without numba's runtime, so it cannot create arrays. It works on the arrays that
+it is given, or allocates memory from an `Arena`. In return, calls are cheap, and an exception can
+unwind a search without leaking memory. The arguments of an exception must be constants.
 """
 
 from collections.abc import Callable
-from copy import copy
-from typing import Any, TypeVar
+from importlib import import_module
+from types import ModuleType
+from typing import Any, TypeVar, cast
 
-import numba
-from llvmlite import ir
-from numba.core import cgutils, codegen, compiler, types
-from numba.core.types.misc import unliteral
-from numba.core.typing import templates
-from numba.extending import lower_builtin
-
-from fimine.native.cache import CodeCache
+from fimine.native import calling, loader
+from fimine.native.definitions import NEW_OPERATORS, Kernel, Operator, Primitive
+from fimine.native.locks import fork_safe_lock
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_loading = fork_safe_lock()
 
 
-class _LinkOnly(codegen.JITCodeLibrary):
-    """A library whose code runs only after it is linked into an entry, and is optimised there.
+class Entry(Kernel):
+    """A kernel that Python calls."""
 
-    By default, numba optimises and assembles a kernel again at each level of its callers.
-    """
+    def __init__(self, function: Any, notice: str | None, gil: bool) -> None:
+        super().__init__(function)
+        self._notice, self._gil = notice, gil
+        self._loaded: dict[calling.Signature, Callable[[list[Any]], Any]] = {}
 
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
+    def __call__(self, *arguments: Any) -> Any:
+        signature, numbers = calling.flatten(arguments)
+        return (self._loaded.get(signature) or self.load(signature))(numbers)
 
-    def _optimize_final_module(self) -> None:
-        pass
+    @property
+    def signature(self) -> calling.Signature | None:
+        """The types of the parameters, if the annotations give them all."""
+        return calling.declared_signature(self.function)
 
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class _KernelCompiler(compiler.Compiler):
-    """numba's compiler, changed to put its output into a `_LinkOnly` library."""
-
-    def define_pipelines(self) -> Any:
-        generator = copy(self.state.targetctx.codegen())
-        # A kernel has no machine code of its own in which to store numba's environment.
-        generator.set_env = lambda name, environment: None
-        self.state.library = _LinkOnly(generator, self.state.func_id.func_qualname)
-        return super().define_pipelines()
-
-
-def _compile_for_linking(function: F, inline: bool) -> F:
-    decorate = numba.njit(
-        pipeline_class=_KernelCompiler, no_cpython_wrapper=True, forceinline=inline, **_OPTIONS
-    )
-    compiled = decorate(function)
-    # numba would compile a copy for each constant argument. Without the literal types, one
-    # compilation serves all callers.
-    typed_call = compiled.get_call_template
-    compiled.get_call_template = lambda args, keywords: typed_call(
-        tuple(map(unliteral, args)), keywords
-    )
-    return compiled
-
-
-def kernel(function: F) -> F:
-    """Compile a function that only compiled code may call. It may call itself."""
-    return _compile_for_linking(function, inline=False)
-
-
-def inlined(function: F) -> F:
-    """Compile a kernel that is always inlined, and so is specialised for constant arguments."""
-    return _compile_for_linking(function, inline=True)
+    def load(self, signature: calling.Signature) -> Callable[[list[Any]], Any]:
+        """Load the code for arguments of these types, compiling it if necessary."""
+        with _loading:
+            if signature not in self._loaded:
+                if self.signature not in (None, signature):
+                    raise TypeError(f"{self.__name__} takes {self.signature}, not {signature}")
+                address = loader.load(self, signature, self._notice)
+                self._loaded[signature] = calling.bind(address, signature, self._gil)
+        return self._loaded[signature]
 
 
 def entry(notice: str | None = None, gil: bool = False) -> Callable[[F], F]:
-    """Compile a function that Python calls, always with the same types, and cache it on disk.
+    """Compile a function that Python calls, and cache it on disk.
+
+    Annotate each parameter as `int`, `bool`, `float`, a struct or an array such as
+    `NDArray[np.int32]`, which must be contiguous and have one dimension. Calls are then checked,
+    and `fimibench compile` can compile the function ahead of time.
 
     The function releases the GIL, unless `gil` is true. If `notice` is given, the user is told
     under that name that the function is being compiled.
     """
 
     def decorate(function: F) -> F:
-        compiled = numba.njit(nogil=not gil, **_OPTIONS)(function)
-        compiled._cache = CodeCache(function, notice)
-        return compiled
+        return cast(F, Entry(function, notice, gil))
 
     return decorate
 
 
-def define(key: Any, operands: tuple[Any, ...], result: Any, emit: Callable[..., Any]) -> None:
-    """Define the function or operator `key` in kernels, for arguments of the classes `operands`.
+def entries_of(module: ModuleType) -> list[Entry]:
+    """The entries that a module defines."""
+    entries = (value for value in vars(module).values() if isinstance(value, Entry))
+    return [entry for entry in entries if entry.function.__module__ == module.__name__]
 
-    `emit(builder, *values)` generates the LLVM code, and receives every integer as a signed 64-bit
-    value. `result` is a numba type, or a function that computes one from the arguments' types.
-    """
 
-    class Template(templates.AbstractTemplate):
-        def generic(self, arguments: Any, keywords: Any) -> Any:
-            if len(arguments) != len(operands) or not all(map(isinstance, arguments, operands)):
-                return None
-            widened = [types.int64 if isinstance(a, types.Integer) else a for a in arguments]
-            return (result if isinstance(result, types.Type) else result(*widened))(*widened)
+def kernel(function: F) -> F:
+    """Compile a function that only compiled code may call. It may call itself."""
+    return cast(F, Kernel(function))
 
-    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        value = emit(builder, *values)
-        return context.get_dummy_value() if signature.return_type == types.none else value
 
-    Template.key = key
-    templates.infer_global(key, types.Function(Template))
-    lower_builtin(key, *operands)(lower)
+def inlined(function: F) -> F:
+    """Compile a kernel that is always inlined, and so is specialised for constant arguments."""
+    return cast(F, Kernel(function, inline=True))
 
 
 def primitive(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """Make `emit(builder, *values)` callable from kernels as `emit(*values)`; see `define`."""
-
-    def decorate(emit: Callable[..., Any]) -> Callable[..., Any]:
-        define(emit, (types.Type,) * (emit.__code__.co_argcount - 1), result, emit)
-        return emit
-
-    return decorate
+    """Make `emit(builder, *values)` callable from kernels as `emit(*values)`; see `Primitive`."""
+    return lambda emit: Primitive(emit, result)
 
 
-def call_llvm(builder: Any, name: str, result: Any, *values: Any) -> Any:
-    """Emit a call of an LLVM intrinsic, or of a C function that the interpreter exports."""
-    signature = ir.FunctionType(result, [value.type for value in values])
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), values)
+def define(
+    operator: Callable[..., Any], operands: tuple[type, ...], result: Any, emit: Callable[..., Any]
+) -> None:
+    """Define one of Python's operators in kernels, for operands of these classes."""
+    NEW_OPERATORS.append(Operator(operator, operands, Primitive(emit, result)))
+
+
+class _LateModule:
+    """Stands for `fimine.native.llvm`, which is imported only when a primitive is compiled."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # as asked for by tools that inspect a module's globals
+            raise AttributeError(name)
+        return getattr(import_module("fimine.native.llvm"), name)
+
+
+llvm: Any = _LateModule()

@@ -16,48 +16,25 @@ import inspect
 from typing import Any, ClassVar
 
 import numpy as np
-from numba.core import types
-from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
-from numba.core.typing import templates
-from numba.extending import NativeValue, models, register_model, unbox
 
 from fimine.native.alignment import CACHE_LINE
 from fimine.native.jit import primitive
-from fimine.native.pointers import I64, Pointer, as_int64s
-
-# For each struct's name, this holds the slot and the type of each field.
-_FIELDS: dict[str, dict[str, tuple[int, Any]]] = {}
+from fimine.native.pointers import as_int64s
+from fimine.native.value_types import StructBase
 
 
-class StructType(types.Type):
-    @property
-    def fields(self) -> dict[str, tuple[int, Any]]:
-        return _FIELDS[self.name]
-
-
-class Struct:
+class Struct(StructBase):
     """The base class of structs. A subclass declares its fields as annotations."""
 
-    _numba_type_: ClassVar[StructType]
     n_words: ClassVar[int]
 
     def __init_subclass__(cls) -> None:
-        cls._numba_type_ = StructType(f"{cls.__module__}.{cls.__name__}")
-        fields = _FIELDS[cls._numba_type_.name] = {}
-        for slot, (name, field_type) in enumerate(inspect.get_annotations(cls).items()):
-            if field_type in (int, bool):
-                fields[name] = slot, types.int64
-            elif field_type == cls.__name__:
-                fields[name] = slot, cls._numba_type_
-            else:
-                fields[name] = (
-                    slot,
-                    field_type.numba_type
-                    if issubclass(field_type, Pointer)
-                    else field_type._numba_type_,
-                )
-            setattr(cls, name, _Field(slot, fields[name][1]))
-        cls.n_words = len(fields)
+        cls._field_types = {}
+        for slot, (name, annotation) in enumerate(inspect.get_annotations(cls).items()):
+            field_type = {bool: int, cls.__name__: cls}.get(annotation, annotation)
+            cls._field_types[name] = field_type
+            setattr(cls, name, _Field(slot, field_type))
+        cls.n_words = len(cls._field_types)
 
     def __init__(self, **fields: Any) -> None:
         # The spare words keep the structs of two threads from sharing a cache line.
@@ -77,12 +54,12 @@ class _Field:
     def __get__(self, struct: Struct | None, owner: type) -> Any:
         if struct is None:
             return self
-        if self._type is types.int64:
+        if self._type is int:
             return struct._words.item(self._slot)
         return struct._targets[self._slot]
 
     def __set__(self, struct: Struct, value: Any) -> None:
-        if self._type is types.int64:
+        if self._type is int:
             struct._words[self._slot] = value
             return
         if isinstance(value, Struct):
@@ -90,48 +67,10 @@ class _Field:
         elif value.flags.c_contiguous and 8 * value.itemsize == self._type.bits:
             address = value.ctypes.data
         else:
-            raise TypeError(f"a {self._type} field needs a contiguous array, not {value!r}")
+            raise TypeError(
+                f"a {self._type.__name__} field needs a contiguous array, not {value!r}"
+            )
         struct._words[self._slot], struct._targets[self._slot] = address, value
-
-
-@register_model(StructType)
-class _StructModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, struct: StructType) -> None:
-        super().__init__(manager, struct, I64.as_pointer())
-
-
-@unbox(StructType)
-def _unbox(struct: StructType, instance: Any, boxer: Any) -> Any:
-    address = boxer.pyapi.object_getattr_string(instance, "_address")
-    pointer = boxer.builder.bitcast(boxer.pyapi.long_as_voidptr(address), I64.as_pointer())
-    boxer.pyapi.decref(address)
-    return NativeValue(pointer)
-
-
-@templates.infer_getattr
-class _Attributes(templates.AttributeTemplate):
-    key = StructType
-
-    def generic_resolve(self, struct: StructType, name: str) -> Any:
-        return struct.fields[name][1] if name in struct.fields else None
-
-
-def _locate(context: Any, builder: Any, struct: StructType, base: Any, name: str) -> Any:
-    slot, field_type = struct.fields[name]
-    field = builder.gep(base, [I64(slot)], inbounds=True)
-    return builder.bitcast(field, context.get_value_type(field_type).as_pointer())
-
-
-@lower_getattr_generic(StructType)
-def _get(context: Any, builder: Any, struct: StructType, base: Any, name: str) -> Any:
-    return builder.load(_locate(context, builder, struct, base, name))
-
-
-@lower_setattr_generic(StructType)
-def _set(context: Any, builder: Any, signature: Any, values: Any, name: str) -> None:
-    (struct, given), (base, value) = signature.args, values
-    value = context.cast(builder, value, given, struct.fields[name][1])
-    builder.store(value, _locate(context, builder, struct, base, name))
 
 
 @primitive(lambda address, prototype: prototype)

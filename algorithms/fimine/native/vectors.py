@@ -10,17 +10,12 @@ of an array.
 """
 
 import operator
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.registry import cpu_target
-from numba.extending import models, register_model
-
-from fimine.native.bits import llvm_suffix, popcount
-from fimine.native.jit import call_llvm, define, primitive
-from fimine.native.pointers import I8, I32, I64, narrow, widen
+from fimine.native.bits import popcount
+from fimine.native.jit import define, llvm, primitive
+from fimine.native.value_types import VectorType
 
 Vector = Any  # for annotations
 
@@ -29,31 +24,14 @@ LANES32 = VECTOR_BYTES // 4  # the lanes in a vector of 32-bit integers
 LANES64 = VECTOR_BYTES // 8  # the lanes in a vector of 64-bit integers
 
 
-class VectorType(types.Type):
-    def __init__(self, bits: int, lanes: int) -> None:
-        self.bits, self.lanes = bits, lanes
-        super().__init__(f"Vector{bits}x{lanes}")
-
-
-@register_model(VectorType)
-class _VectorModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, vector: VectorType) -> None:
-        super().__init__(manager, vector, ir.VectorType(ir.IntType(vector.bits), vector.lanes))
-
-
-def _constant(element: Any, values: Any) -> Any:
-    lanes = [element(value) for value in values]
-    return ir.Constant(ir.VectorType(element, len(lanes)), lanes)
-
-
 def _broadcast(builder: Any, value: Any, vector_type: Any) -> Any:
     """Repeat an integer in every lane. A value that is already a vector is returned as it is."""
     if value.type == vector_type:
         return value
     first = builder.insert_element(
-        vector_type(None), narrow(builder, value, vector_type.element), I32(0)
+        vector_type(None), llvm.narrow(builder, value, vector_type.element), llvm.I32(0)
     )
-    return builder.shuffle_vector(first, first, _constant(I32, [0] * vector_type.count))
+    return builder.shuffle_vector(first, first, llvm.constant_vector([0] * vector_type.count))
 
 
 def _operate(instruction: str, builder: Any, left: Any, right: Any) -> Any:
@@ -61,7 +39,7 @@ def _operate(instruction: str, builder: Any, left: Any, right: Any) -> Any:
 
 
 def _compare(relation: str, builder: Any, left: Any, right: Any) -> Any:
-    compare = builder.icmp_unsigned if left.type.element == I8 else builder.icmp_signed
+    compare = builder.icmp_unsigned if left.type.element == llvm.I8 else builder.icmp_signed
     return compare(relation, left, _broadcast(builder, right, left.type))
 
 
@@ -77,7 +55,7 @@ def _define_operators() -> None:
     arithmetic = {"add": "add", "sub": "sub", "mul": "mul", "and": "and_", "or": "or_"}
     arithmetic |= {"xor": "xor", "lshift": "shl", "rshift": "lshr"}
     relations = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
-    for right in (VectorType, types.Integer):
+    for right in (VectorType, int):
         for name, instruction in arithmetic.items():
             for key in (getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__")):
                 define(key, (VectorType, right), _same_type, partial(_operate, instruction))
@@ -91,7 +69,7 @@ _define_operators()
 
 
 def _lanes_at(builder: Any, pointer: Any, index: Any, lanes: int) -> Any:
-    vector_type = ir.VectorType(pointer.type.pointee, lanes)
+    vector_type = llvm.VectorType(pointer.type.pointee, lanes)
     return builder.bitcast(builder.gep(pointer, [index]), vector_type.as_pointer())
 
 
@@ -107,11 +85,11 @@ def load_where(builder: Any, pointer: Any, index: Any, mask: Any) -> Any:
     """Like `load`, but read only the lanes in `mask`. The other lanes are 0."""
     source = _lanes_at(builder, pointer, index, mask.type.count)
     zeros = source.type.pointee(None)
-    name = f"llvm.masked.load.{llvm_suffix(zeros)}.p0"
-    return call_llvm(builder, name, zeros.type, source, I32(1), mask, zeros)
+    name = f"llvm.masked.load.{llvm.suffix(zeros)}.p0"
+    return llvm.call(builder, name, zeros.type, source, llvm.I32(1), mask, zeros)
 
 
-@primitive(types.none)
+@primitive(None)
 def store(builder: Any, pointer: Any, index: Any, vector: Any) -> None:
     """Write a vector at `pointer[index]`. Lanes that are wider than the elements are truncated."""
     target = _lanes_at(builder, pointer, index, vector.type.count)
@@ -122,10 +100,10 @@ def store(builder: Any, pointer: Any, index: Any, vector: Any) -> None:
 
 def _move(size: int) -> Any:
     def move(builder: Any, target: Any, source: Any) -> None:
-        block = builder.load(_lanes_at(builder, source, I64(0), size), align=1)
-        builder.store(block, _lanes_at(builder, target, I64(0), size), align=1)
+        block = builder.load(_lanes_at(builder, source, llvm.I64(0), size), align=1)
+        builder.store(block, _lanes_at(builder, target, llvm.I64(0), size), align=1)
 
-    return primitive(types.none)(move)
+    return primitive(None)(move)
 
 
 # `move16(target, source)` copies 16 bytes between two `Bytes` pointers, and so on.
@@ -135,25 +113,25 @@ move16, move32, move64 = _move(16), _move(32), _move(64)
 @primitive(VectorType(32, LANES32))
 def splat32(builder: Any, value: Any) -> Any:
     """Sixteen lanes of `value`."""
-    return _broadcast(builder, value, ir.VectorType(I32, 16))
+    return _broadcast(builder, value, llvm.VectorType(llvm.I32, 16))
 
 
 @primitive(VectorType(64, LANES64))
 def splat64(builder: Any, value: Any) -> Any:
     """Eight lanes of `value`."""
-    return _broadcast(builder, value, ir.VectorType(I64, 8))
+    return _broadcast(builder, value, llvm.VectorType(llvm.I64, 8))
 
 
 @primitive(VectorType(32, LANES32))
 def lanes32(builder: Any) -> Any:
     """The vector 0, 1, ..., 15."""
-    return _constant(I32, range(16))
+    return llvm.constant_vector(range(16))
 
 
 @primitive(VectorType(64, LANES64))
 def lanes64(builder: Any) -> Any:
     """The vector 0, 1, ..., 7."""
-    return _constant(I64, range(8))
+    return llvm.constant_vector(range(8), llvm.I64)
 
 
 @primitive(lambda mask, if_set, otherwise: if_set)
@@ -165,26 +143,26 @@ def where(builder: Any, mask: Any, if_set: Any, otherwise: Any) -> Any:
     return builder.select(mask, if_set, _broadcast(builder, otherwise, if_set.type))
 
 
-@primitive(types.int64)
+@primitive(int)
 def to_bits(builder: Any, mask: Any) -> Any:
     """Convert a mask to a word, with lane 0 in bit 0."""
-    return builder.zext(builder.bitcast(mask, ir.IntType(mask.type.count)), I64)
+    return builder.zext(builder.bitcast(mask, llvm.IntType(mask.type.count)), llvm.I64)
 
 
 @primitive(lambda word, vector: _mask_of(vector))
 def to_mask(builder: Any, word: Any, vector: Any) -> Any:
     """The low bits of a word as a mask for vectors like `vector`."""
     lanes = vector.type.count
-    bits = builder.trunc(word, ir.IntType(lanes))
-    return builder.bitcast(bits, ir.VectorType(ir.IntType(1), lanes))
+    bits = builder.trunc(word, llvm.IntType(lanes))
+    return builder.bitcast(bits, llvm.VectorType(llvm.I1, lanes))
 
 
 def _reduction(name: str) -> Any:
     def reduce(builder: Any, vector: Any) -> Any:
-        intrinsic = f"llvm.vector.reduce.{name}.{llvm_suffix(vector)}"
-        return widen(builder, call_llvm(builder, intrinsic, vector.type.element, vector))
+        intrinsic = f"llvm.vector.reduce.{name}.{llvm.suffix(vector)}"
+        return llvm.widen(builder, llvm.call(builder, intrinsic, vector.type.element, vector))
 
-    return primitive(types.int64)(reduce)
+    return primitive(int)(reduce)
 
 
 # These return the sum and the maximum of a vector's lanes.
@@ -194,10 +172,14 @@ reduce_sum, reduce_max = map(_reduction, ("add", "smax"))
 @primitive(_same_type)
 def permute(builder: Any, vector: Any, sources: Any) -> Any:
     """The vector whose lane i is `vector[sources[i]]`. LLVM compiles this to a single shuffle."""
-    if vector.type.element == I32 and has_feature("avx2") and not has_feature("avx512f"):
+    if (
+        vector.type.element == llvm.I32
+        and llvm.has_feature("avx2")
+        and not llvm.has_feature("avx512f")
+    ):
         return _permute_by_halves(builder, vector, sources)
     result = vector.type(None)
-    for lane in map(I32, range(vector.type.count)):
+    for lane in map(llvm.I32, range(vector.type.count)):
         value = builder.extract_element(vector, builder.extract_element(sources, lane))
         result = builder.insert_element(result, value, lane)
     return result
@@ -206,35 +188,29 @@ def permute(builder: Any, vector: Any, sources: Any) -> Any:
 def _permute_by_halves(builder: Any, vector: Any, sources: Any) -> Any:
     """`permute` for AVX2, where LLVM misses the shuffle and moves each lane through memory."""
     if vector.type.count == 8:
-        return call_llvm(builder, "llvm.x86.avx2.permd", vector.type, vector, sources)
-    halves = _constant(I32, range(8)), _constant(I32, range(8, 16))
+        return llvm.call(builder, "llvm.x86.avx2.permd", vector.type, vector, sources)
+    halves = llvm.constant_vector(range(8)), llvm.constant_vector(range(8, 16))
     tables = [builder.shuffle_vector(vector, vector, half) for half in halves]
     parts = []
     for part in (builder.shuffle_vector(sources, sources, half) for half in halves):
         low, high = (_permute_by_halves(builder, table, part) for table in tables)
-        parts.append(builder.select(_compare("<", builder, part, I64(8)), low, high))
-    return builder.shuffle_vector(*parts, _constant(I32, range(16)))
+        parts.append(builder.select(_compare("<", builder, part, llvm.I64(8)), low, high))
+    return builder.shuffle_vector(*parts, llvm.constant_vector(range(16)))
 
 
-@cache
-def has_feature(feature: str) -> bool:
-    """Whether the processor that numba compiles for has an LLVM feature, such as `avx512f`."""
-    return f"+{feature}" in cpu_target.target_context.codegen().magic_tuple()[2].split(",")
-
-
-@primitive(types.int64)
+@primitive(int)
 def append(builder: Any, pointer: Any, count: Any, vector: Any, mask: Any) -> Any:
     """Append the lanes in `mask` to the `count` elements at `pointer`, and return the new count.
 
     This is a compressing store. Lanes must be 32 or 64 bits wide. Up to one vector of memory after
     the new end is overwritten.
     """
-    if not has_feature("avx512f"):
+    if not llvm.has_feature("avx512f"):
         return _append_by_table(builder, pointer, count, vector, mask)
     # The unused lanes are taken from `vector`. Otherwise the result would have to wait for the last
     # instruction that wrote to its register.
-    name = f"llvm.experimental.vector.compress.{llvm_suffix(vector)}"
-    compressed = call_llvm(builder, name, vector.type, vector, mask, vector)
+    name = f"llvm.experimental.vector.compress.{llvm.suffix(vector)}"
+    compressed = llvm.call(builder, name, vector.type, vector, mask, vector)
     store(builder, pointer, count, compressed)
     return builder.add(count, popcount(builder, to_bits(builder, mask)))
 
@@ -246,14 +222,16 @@ def _append_by_table(builder: Any, pointer: Any, count: Any, vector: Any, mask: 
     """
     lanes = vector.type.count // 2
     table = _shuffles(builder.module, lanes)
-    words = builder.bitcast(vector, ir.VectorType(I32, 16))
+    words = builder.bitcast(vector, llvm.VectorType(llvm.I32, 16))
     bits = to_bits(builder, mask)
     for half in range(2):
-        chosen = builder.and_(builder.lshr(bits, I64(half * lanes)), I64(2**lanes - 1))
-        shuffle = builder.load(builder.gep(table, [I64(0), chosen]), align=4)
-        source = builder.shuffle_vector(words, words, _constant(I32, range(8 * half, 8 * half + 8)))
+        chosen = builder.and_(builder.lshr(bits, llvm.I64(half * lanes)), llvm.I64(2**lanes - 1))
+        shuffle = builder.load(builder.gep(table, [llvm.I64(0), chosen]), align=4)
+        source = builder.shuffle_vector(
+            words, words, llvm.constant_vector(range(8 * half, 8 * half + 8))
+        )
         compressed = permute(builder, source, shuffle)
-        vector_type = ir.VectorType(vector.type.element, lanes)
+        vector_type = llvm.VectorType(vector.type.element, lanes)
         store(builder, pointer, count, builder.bitcast(compressed, vector_type))
         count = builder.add(count, popcount(builder, chosen))
     return count
@@ -269,7 +247,6 @@ def _shuffles(module: Any, lanes: int) -> Any:
         rows = []
         for mask in range(2**lanes):
             kept = [part for part in range(8) if mask >> (part // parts) & 1]
-            rows.append(_constant(I32, kept + [0] * (8 - len(kept))))
-        table = ir.Constant(ir.ArrayType(rows[0].type, len(rows)), rows)
-        cgutils.global_constant(module, name, table, linkage="linkonce_odr")
+            rows.append(llvm.constant_vector(kept + [0] * (8 - len(kept))))
+        llvm.constant_table(module, name, rows)
     return module.globals[name]

@@ -4,7 +4,6 @@ A search never runs on the caller's thread. The caller only waits, so it sees Ct
 the searching threads can be given as deep a stack as the data may need.
 """
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -14,7 +13,9 @@ from typing import Any
 
 from fimine.errors import InputError
 from fimine.native.callbacks import Stopped
+from fimine.native.locks import fork_safe_lock
 from fimine.runtime.records import RecordBuffer
+from fimine.runtime.resources import usable_cores
 
 Drain = Callable[[], None]
 
@@ -24,14 +25,13 @@ SINGLE_THREAD_TIME = (
 _BASE_STACK = 16 << 20
 _STACK_PER_LEVEL = 2 << 10
 _JOIN_TIMEOUT = 0.1  # seconds to wait for a thread that is blocked, or compiling, after a stop
-_stack_size_lock = threading.Lock()
+_stack_size_lock = fork_safe_lock()
 
 
 def resolve_threads(threads: int | None) -> int:
     """The number of threads to use; None is every core that the process may use."""
     if threads is None:
-        usable = getattr(os, "sched_getaffinity", None)
-        return len(usable(0)) if usable else os.cpu_count() or 1
+        return usable_cores()
     if not hasattr(threads, "__index__") or threads < 1:
         raise InputError(f"threads must be a whole number from 1 up, not {threads!r}")
     return int(threads)

@@ -2,10 +2,8 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from decimal import Decimal
 from functools import cache
-from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
@@ -13,6 +11,7 @@ import numpy as np
 
 from fimine.errors import TooLarge
 from fimine.runtime.pool import WorkerPool
+from fimine.runtime.resources import free_memory
 from fimine.search.progress import format_count
 from fimine.search.running import PreparedSearch
 from fimine.sinks.batches import Batch
@@ -46,21 +45,6 @@ def frame_cost(length: int) -> int:
     # A set's table has at most 8 slots of 16 bytes for each item.
     own = sys.getsizeof(frozenset(range(length))) if length < 256 else 128 * length
     return own + 48 + sorting_cost(length)
-
-
-def free_memory() -> int:
-    """The bytes that this process can still take: on the machine, and within its own limits."""
-    import psutil
-
-    process, rooms = psutil.Process(), [psutil.virtual_memory().available]
-    used = process.memory_info()
-    with suppress(AttributeError):  # not every system has this limit
-        if (limit := process.rlimit(psutil.RLIMIT_AS)[0]) > 0:
-            rooms.append(limit - used.vms)
-    for container in ("memory.max", "memory/memory.limit_in_bytes"):
-        with suppress(OSError, ValueError):
-            rooms.append(int(Path("/sys/fs/cgroup", container).read_text()) - used.rss)
-    return max(0, min(rooms))
 
 
 def _usable_memory() -> int:

@@ -28,12 +28,15 @@ def run_generator(
     """Take the place of a compiled `search(data, *thresholds, task, pool, **options)`."""
     *thresholds_and_task, pool = arguments
     results = generate(data.to_python(), *thresholds_and_task, **options)
-    if not shape.has_support:
-        results = ((ids, 0) for ids in results)
-    _record(name, results, len(data.names), pool)
+    if shape.has_support:
+        _record(name, results, len(data.names), range(1, data.n_rows + 1), pool)
+    else:
+        _record(name, ((ids, 0) for ids in results), len(data.names), range(1), pool)
 
 
-def _record(name: str, results: Iterable[Any], n_ids: int, pool: WorkerPool) -> None:
+def _record(
+    name: str, results: Iterable[Any], n_ids: int, possible_supports: range, pool: WorkerPool
+) -> None:
     """Pass results on in batches. Compiled code trusts its input, so each is checked here."""
     words = array("i")
     for result in results:
@@ -45,7 +48,8 @@ def _record(name: str, results: Iterable[Any], n_ids: int, pool: WorkerPool) -> 
             raise InputError(f"{name} yielded {result!r}, which is not (ids, support)") from None
         if not ids:
             continue
-        if len(ids) > pool.longest or min(ids) < 0 or max(ids) >= n_ids or support < 0:
+        is_set = len(set(ids)) == len(ids) <= pool.longest and min(ids) >= 0 and max(ids) < n_ids
+        if not is_set or supports[0] not in possible_supports:
             raise InputError(f"{name} yielded {result!r}, which cannot be in this data")
         words.append(len(ids))
         words += supports + ids

@@ -11,6 +11,7 @@ import sys
 import fimine
 from fimibench.cli.exit_status import BAD_INPUT, INTERRUPTED
 from fimibench.cli.signals import discard_stdout, treat_termination_as_interrupt
+from fimibench.cli.startup import prepare_to_mine
 from fimine.files import open_output
 
 
@@ -31,6 +32,7 @@ def _main(task: str) -> int:
     if len(arguments) not in (2, 3) or not arguments[1].isdecimal():
         print(f"usage: fim_{task} FILE MINSUP [OUT]    MINSUP is a count of rows", file=sys.stderr)
         return BAD_INPUT
+    prepare_to_mine()
     logging.getLogger("fimine").disabled = True
     sys.set_int_max_str_digits(0)  # A count can have more digits than Python prints by default.
     try:

@@ -9,5 +9,6 @@ SUMMARIES = {
     "mine": "List the frequent, closed or maximal itemsets of a file.",
     "cliques": "List the cliques or bicliques of a graph.",
     "datasets": "List, fetch, describe and generate datasets.",
+    "compile": "Fill the cache of compiled code, as for a container image or a CI cache.",
     "miners": "List the miners with their tasks and options.",
 }

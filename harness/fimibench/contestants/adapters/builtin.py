@@ -9,9 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-# The server imports numba once, so that a forked process that compiles does not have to.
-import numba  # noqa: F401
-
 import fimine
 
 if TYPE_CHECKING:

@@ -2,15 +2,13 @@
 
     python tests/algorithms/readers/fuzz/fuzz_readers.py FOLDER CASES [FIRST_SEED]
 
-FOLDER keeps the compiled code and the file of the last case. After a crash, that file caused it.
+FOLDER keeps the file of the last case. After a crash, that file caused it.
 """
 
 import faulthandler
 import gzip
-import hashlib
 import io
 import logging
-import os
 import random
 import re
 import sys
@@ -72,17 +70,15 @@ def read_with_reference(form, data):
 
 
 def try_case(seed, path):
-    import guard_pages
-
     import fimine
+    import guard_pages
     from fimine.readers.text import streams
 
     rng, form = random.Random(seed), FORMATS[seed % len(FORMATS)]
     data, is_valid = getattr(random_files, form)(rng), rng.random() < 0.25
     data = data if is_valid else random_files.damaged(rng, data)
     path.write_bytes(gzip.compress(data) if rng.random() < 0.1 else data)
-    guard_pages.numpy.at_end, streams.CHUNK_SIZE = rng.random() < 0.7, rng.choice([64, 100, 1000])
-    guard_pages.numpy.taken.clear()
+    guard_pages.at_end.value, streams.CHUNK_SIZE = rng.random() < 0.7, rng.choice([64, 100, 1000])
     try:
         found = read(form, path, rng)
     except fimine.InputError:
@@ -105,15 +101,18 @@ def try_case(seed, path):
     return verdict
 
 
-def set_up(folder):
-    guard_code = Path(__file__).with_name("guard_pages.py").read_bytes()
-    os.environ["FIMINE_CACHE_DIR"] = str(folder / hashlib.sha256(guard_code).hexdigest()[:16])
-    os.environ["NUMBA_BOUNDSCHECK"] = "1"
+def set_up():
+    sys.path.append(str(Path(__file__).parents[3] / "support"))
     import guard_pages
 
-    from fimine.readers.graphs import pairs
-
     guard_pages.install()
+    from fimine.readers.graphs import pairs
+    from fimine.readers.tables import long
+    from fimine.readers.text import splitting, tokens
+
+    # The buffers are so small that short files fill them.
+    tokens._INITIAL_BITS = 3
+    splitting.CHUNK_SIZE, splitting._MIN_PART_BYTES, long._CHUNK_BYTES = 0, 64, 0
     pairs.MAX_DECLARED_VERTICES = 10_000  # Damage to a header must not make a case slow.
     logging.disable()
     faulthandler.enable()
@@ -121,7 +120,7 @@ def set_up(folder):
 
 def main(folder, n_cases, first_seed=0):
     folder.mkdir(parents=True, exist_ok=True)
-    set_up(folder)
+    set_up()
     verdicts = Counter()
     for seed in range(first_seed, first_seed + n_cases):
         faulthandler.dump_traceback_later(TIMEOUT_S, exit=True)
