@@ -19,6 +19,7 @@
 name: yardstick
 miners: [lcm, lcm5, degeneracy, igraph]
 baseline: lcm5
+report: {measure: job_s}  # The factors are ratios of job times.
 repeats: 3
 limits: {time: 120s}
 datasets:

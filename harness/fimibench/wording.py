@@ -1,6 +1,6 @@
 """The words and number formats that messages, tables and figures share."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -34,6 +34,12 @@ MEASURES = {
         "peak memory",
         "The peak resident size of all the contestant's processes together.",
     ),
+}
+# For each measure of time: the rule that a comparison by it follows.
+RULES = {
+    "job_s": "the job's: times are job times, without a Python contestant's start-up",
+    "process_s": "FIMI's: times are those of the whole process, with everyone's start-up",
+    "cpu_s": "CPU time, summed over all cores and without a Python contestant's start-up",
 }
 # The words for each status other than "ok".
 FAILURES = {
@@ -79,6 +85,18 @@ def support_percent(count: int, rows: int) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(names: Sequence[str]) -> str:
+    """Such as "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def times_as_fast(speedup: float) -> str:
+    """Such as "3.2 times as fast", or "3.2 times as slow" for a speed-up of 1 / 3.2."""
+    factor = max(speedup, 1 / speedup)
+    number = significant(factor, 3 if factor < 2 else 2, zeros=True)
+    return f"{number} times as {'fast' if speedup >= 1 else 'slow'}"
 
 
 def conditions(cell: Cell, fixed: Mapping[str, Any], machines: Mapping[str, str]) -> list[str]:

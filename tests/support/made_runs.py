@@ -1,6 +1,9 @@
 """Run folders with made-up measurements."""
 
 from fimibench import store
+from fimibench.analysis.results import summarize
+from fimibench.analysis.rules import JOB
+from fimibench.analysis.runs import measurements, read_runs
 
 MACHINE = {"cpu": "Some CPU", "cores": 2, "system": "Linux"}
 
@@ -72,6 +75,10 @@ def write_run(folder, *groups, data=None, who=None, **manifest):
     for line in lines:
         store.append(folder, line)
     return folder
+
+
+def results_of(*folders):
+    return summarize(measurements(read_runs(folders)), JOB)
 
 
 def _dataset(row):

@@ -10,6 +10,7 @@ import yaml
 
 from fimibench.analysis.ranking import support_bands, without_disqualified
 from fimibench.analysis.results import CellResult, by_cell, counts, grouped
+from fimibench.analysis.speedups import Comparison
 from fimibench.datasets import CatalogEntry, catalog
 from fimibench.shipped import shipped
 from fimibench.store import ContestantInfo, DatasetInfo
@@ -165,9 +166,8 @@ def verdicts(
             best = min(other_results, key=lambda result: result.seconds)
             if best.time or by_miner[ours].time:
                 row = entry.category["closed"], entry.category["support"], bands[cell]
-                ratios.append(
-                    (row, entry.label, _penalized_time(best) / _penalized_time(by_miner[ours]))
-                )
+                ratio = Comparison(by_miner[ours], best).penalized_speedup
+                ratios.append((row, entry.label, ratio))
     return {
         row: Verdict(
             ratio=geometric_mean(ratio for *_, ratio in group),
@@ -176,8 +176,3 @@ def verdicts(
         )
         for row, group in grouped(ratios, lambda ratio: ratio[0]).items()
     }
-
-
-def _penalized_time(result: CellResult) -> float:
-    """Count a failure as twice the time limit, so that it loses to any time within the limit."""
-    return result.time.median if result.time else 2 * result.limit_s

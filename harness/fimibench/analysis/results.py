@@ -1,22 +1,26 @@
 """Summarizes the repeats of one contestant in one cell as a single result."""
 
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
-from statistics import median
+from dataclasses import dataclass, replace
+from math import log, sqrt
+from statistics import fmean, median
 from typing import NamedTuple, TypeVar
 
+from fimibench.analysis.rules import Rule
 from fimibench.analysis.runs import Measurement
 from fimibench.store.cell import Cell
 
 # A result takes the first of these statuses that any of its repeats has.
 STATUSES = ("wrong", "crashed", "memory", "timeout", "skipped", "ok")
-BEYOND_LIMITS = ("memory", "timeout", "skipped")
+# For each status that a limit causes, the columns that hold such a limit.
+LIMITS = {"memory": ["limit_mb"], "timeout": ["limit_s"], "skipped": ["limit_s", "limit_mb"]}
 
 # A result is noisy if its repeats differ by more than this share of the median and these seconds.
 NOISE_SHARE, NOISE_SECONDS = 0.25, 0.01
 # A result used extra cores if its CPU time exceeds what its threads allow by this factor.
 EXTRA_CORES_FACTOR = 1.2
 MIN_CPU_SECONDS = 0.05  # A shorter CPU time is too coarse to tell how many cores were used.
+MIN_SECONDS = 1e-6  # A shorter time is raised to this, so that ratios are finite.
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -38,9 +42,11 @@ class CellResult:
     miner: str
     contestant_type: str | None  # builtin, plugin, peer, command or callable
     status: str
-    repeats: int
+    runs: frozenset[str]  # the names of the runs that measured it
+    times: tuple[float, ...]  # one for each repeat
     time: Spread | None
     memory: Spread | None
+    queued_s: float  # the part of the time in which other processes occupied the cores
     startup_s: float | None
     cores: float | None  # CPU time divided by job time, if the CPU time is long enough to tell
     count: int | None
@@ -48,6 +54,11 @@ class CellResult:
     timed: str
     limit_s: float
     note: str
+    usual_deviation: float = 0  # the median `deviation` of the contestant's times in all cells
+
+    @property
+    def repeats(self) -> int:
+        return len(self.times)
 
     @property
     def seconds(self) -> float:
@@ -84,29 +95,44 @@ def counts(results: Iterable[CellResult]) -> dict[Cell, int]:
     return {r.cell: r.count for r in results if r.status == "ok" and r.count is not None}
 
 
-def summarize(
-    measurements: Iterable[Measurement], measure: str = "job_s", memory: str = "job_mb"
-) -> list[CellResult]:
-    """Return one result for each cell and contestant, on one measure of time and one of memory."""
+def not_interleaved(results: Iterable[CellResult]) -> list[Cell]:
+    """Return the cells whose contestants were not all measured in turn, in the same runs."""
+    cells = grouped(results, lambda result: result.cell)
+    return [cell for cell, group in cells.items() if len({result.runs for result in group}) > 1]
+
+
+def summarize(measurements: Iterable[Measurement], rule: Rule) -> list[CellResult]:
+    """Return one result for each cell and contestant, with the measures of the rule."""
     groups = grouped(measurements, lambda r: (Cell(*(r[key] for key in Cell._fields)), r["miner"]))
-    return [_result(cell, rows, measure, memory) for (cell, _), rows in groups.items()]
+    results = [_result(cell, rows, rule) for (cell, _), rows in groups.items()]
+    repeated = grouped((r for r in results if r.repeats > 1), lambda result: result.miner)
+    usual = {miner: median(deviation(r.times) for r in own) for miner, own in repeated.items()}
+    return [replace(result, usual_deviation=usual.get(result.miner, 0)) for result in results]
 
 
-def _result(cell: Cell, rows: list[Measurement], measure: str, memory: str) -> CellResult:
-    # When runs are merged, one that finished under wider limits replaces one that hit its limits.
-    stopped = {row["run"] for row in rows if row["status"] in BEYOND_LIMITS}
-    rows = [row for row in rows if row["run"] not in stopped] or rows
+def deviation(times: tuple[float, ...]) -> float:
+    """Return the standard deviation of the logarithms of some times, or 0 for a single time."""
+    mean = fmean(map(log, times))
+    return sqrt(sum((log(seconds) - mean) ** 2 for seconds in times) / max(len(times) - 1, 1))
+
+
+def _result(cell: Cell, rows: list[Measurement], rule: Rule) -> CellResult:
+    rows = _with_widest_limits(rows)
     worst = min(rows, key=lambda row: STATUSES.index(row["status"]))
     good = rows if worst["status"] == "ok" else []
+    times = [max(row[rule.measure], MIN_SECONDS) for row in good if row[rule.measure] is not None]
+    queued = [row["queued_s"] or 0 for row in good if rule.measure != "cpu_s"]
     busy = [row for row in good if (row["cpu_s"] or 0) > MIN_CPU_SECONDS and row["job_s"]]
     return CellResult(
         cell=cell,
         miner=worst["miner"],
         contestant_type=worst["contestant"],
         status=worst["status"],
-        repeats=len(good),
-        time=_spread([row[measure] for row in good], floor=1e-6),
-        memory=_spread([row[memory] for row in good], floor=0),
+        runs=frozenset(row["run"] for row in rows),
+        times=tuple(times),
+        time=_spread(times),
+        memory=_spread([max(row[rule.memory], 0) for row in good if row[rule.memory] is not None]),
+        queued_s=median(queued or [0]),
         startup_s=median(row["process_s"] - row["job_s"] for row in good) if good else None,
         cores=median(r["cpu_s"] / r["job_s"] for r in busy)
         if busy and worst["timed"] == "job"
@@ -119,6 +145,16 @@ def _result(cell: Cell, rows: list[Measurement], measure: str, memory: str) -> C
     )
 
 
-def _spread(values: list[float | None], floor: float) -> Spread | None:
-    known = [max(value, floor) for value in values if value is not None]
-    return Spread(min(known), median(known), max(known)) if known else None
+def _with_widest_limits(rows: list[Measurement]) -> list[Measurement]:
+    """Of merged runs, leave out each one that hit a limit which another one had raised."""
+    replaced = {
+        row["run"]
+        for row in rows
+        for limit in LIMITS.get(row["status"], [])
+        if any(other[limit] > row[limit] for other in rows)
+    }
+    return [row for row in rows if row["run"] not in replaced] or rows
+
+
+def _spread(values: list[float]) -> Spread | None:
+    return Spread(min(values), median(values), max(values)) if values else None

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from fimibench.contestants.types.peers import PEERS
 from fimibench.store import ContestantInfo, Run, read_run
 from fimibench.store.cell import dataset_of, pairs
 from fimine.errors import InputError
@@ -90,6 +91,12 @@ def contestant_type(info: ContestantInfo) -> str:
     return "plugin" if info.kind == "builtin" and info.version is None else info.kind
 
 
+def is_program(info: ContestantInfo) -> bool:
+    """Whether a contestant is a command or another author's compiled program."""
+    peer = PEERS.get(info.miner or "") if info.kind == "peer" else None
+    return info.kind == "command" or (peer is not None and peer.compiled)
+
+
 def labels(runs: dict[str, Run]) -> list[str]:
     """Return every contestant's label, in the order of the configs."""
     listed = [info.label for run in runs.values() for info in run.manifest.contestants]
@@ -101,6 +108,7 @@ def measurements(runs: dict[str, Run]) -> Iterator[Measurement]:
     for name, run in runs.items():
         manifest = run.manifest
         types = {info.label: contestant_type(info) for info in manifest.contestants}
+        programs = {info.label for info in manifest.contestants if is_program(info)}
         for row in run.rows:
             data = dataset_of(row, run).model_dump()
             yield {
@@ -109,7 +117,9 @@ def measurements(runs: dict[str, Run]) -> Iterator[Measurement]:
                 "machine": str(run.machine_of(row)),
                 "params": pairs(row.params),
                 "contestant": types.get(row.miner),
+                "is_program": row.miner in programs,
                 "limit_s": manifest.limits.time_s,
+                "limit_mb": manifest.limits.memory_mb,
                 **{key: data[key] for key in ("kind", "catalog", "family", "generated")},
                 **{column: data[field] for column, field in SHAPE_COLUMNS.items()},
             }

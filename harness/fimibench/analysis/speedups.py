@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from statistics import geometric_mean
 
-from fimibench.analysis.ranking import without_disqualified
+from fimibench.analysis.duels import LOSS, TIE, WIN, duel
+from fimibench.analysis.ranking import penalized_seconds, without_disqualified
 from fimibench.analysis.results import CellResult, Spread, by_cell, grouped
 from fimibench.store import Factor
 from fimibench.store.cell import pairs
@@ -25,15 +26,23 @@ class Comparison:
         return Spread(base.low / time.high, base.median / time.median, base.high / time.low)
 
     @property
+    def penalized_speedup(self) -> float:
+        """The ratio of the medians, in which a failure counts as twice the time limit."""
+        return penalized_seconds(self.base, self.result) / penalized_seconds(self.result, self.base)
+
+    @property
+    def outcome(self) -> int:
+        return duel(self.result, self.base)
+
+    @property
     def is_repeated(self) -> bool:
         return min(self.result.repeats, self.base.repeats) > 1
 
 
 @dataclass(frozen=True)
 class MeanSpeedup:
-    """A miner's speed-up over the baseline, averaged over the cells of one task."""
+    """A miner's speed-up over the baseline, averaged over some cells."""
 
-    task_title: str
     miner: str
     baseline: str
     speedup: Spread | None  # geometric means over the covered cells
@@ -41,7 +50,9 @@ class MeanSpeedup:
     covered: int  # the number of cells that both finished
     cells: int
     wins: int
-    losses: int  # the number of cells in which it failed or was slower than the baseline
+    ties: int
+    losses: int
+    penalized_speedup: float  # the geometric mean over all cells
 
 
 @dataclass(frozen=True)
@@ -72,21 +83,22 @@ def compare_with_baseline(results: list[CellResult], baseline: str) -> list[Comp
 
 
 def mean_speedups(comparisons: list[Comparison]) -> list[MeanSpeedup]:
+    """Return the mean of each miner's comparisons with one baseline."""
     means = []
-    for (task_title, miner), group in grouped(
-        comparisons, lambda d: (d.base.cell.task_title, d.result.miner)
-    ).items():
+    for miner, group in grouped(comparisons, lambda comparison: comparison.result.miner).items():
         speedups = [comparison.speedup for comparison in group if comparison.speedup]
+        outcomes = [comparison.outcome for comparison in group]
         mean = MeanSpeedup(
-            task_title=task_title,
             miner=miner,
             baseline=group[0].base.miner,
             speedup=Spread(*map(geometric_mean, zip(*speedups, strict=True))) if speedups else None,
             is_repeated=all(comparison.is_repeated for comparison in group if comparison.speedup),
             covered=len(speedups),
             cells=len(group),
-            wins=sum(d.result.seconds < d.base.seconds for d in group),
-            losses=sum(d.result.seconds > d.base.seconds or not d.result.time for d in group),
+            wins=outcomes.count(WIN),
+            ties=outcomes.count(TIE),
+            losses=outcomes.count(LOSS),
+            penalized_speedup=geometric_mean(comparison.penalized_speedup for comparison in group),
         )
         means.append(mean)
     return means

@@ -16,8 +16,9 @@ class ReportSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    measure: Measure = "job_s"
-    memory: Memory = "job_mb"
+    # Their defaults depend on the contestants; see `analysis.rules`.
+    measure: Measure | None = None
+    memory: Memory | None = None
     miners: list[str] | None = Field(default=None, min_length=1)
     formats: list[Format] = ["svg"]
     size: Size = "screen"

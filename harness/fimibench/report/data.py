@@ -2,16 +2,19 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
 from fimibench.analysis.results import CellResult, summarize
-from fimibench.analysis.runs import labels, measurements, read_runs
+from fimibench.analysis.rules import OTHER_MEASURE, Rule, choose_rule
+from fimibench.analysis.runs import Measurement, labels, measurements, read_runs
 from fimibench.config.report import ReportSettings
 from fimibench.store import ContestantInfo, Manifest, Missing, Run
+from fimibench.wording import MEASURES
 from fimine.errors import InputError, unknown
 
 log = logging.getLogger("fimibench")
@@ -24,7 +27,20 @@ class ReportData:
     labels: list[str]  # Every contestant, shown or not. A label's index decides its line style.
     shown: list[str]  # The labels that the settings select.
     baseline: str | None
-    results: list[CellResult]
+    rule: Rule
+    measurements: list[Measurement]
+
+    @cached_property
+    def results(self) -> list[CellResult]:
+        return summarize(self.measurements, self.rule)
+
+    @property
+    def measure_name(self) -> str:
+        return MEASURES[self.rule.measure][0]
+
+    @cached_property
+    def under_other_rule(self) -> "ReportData":
+        return replace(self, rule=self.rule._replace(measure=OTHER_MEASURE[self.rule.measure]))
 
     @property
     def manifests(self) -> list[Manifest]:
@@ -57,8 +73,11 @@ class ReportData:
 
 
 def read_report_data(run_dirs: Iterable[Path | str], overrides: dict[str, Any]) -> ReportData:
-    """Read the runs, with the settings that the first one stored and then the overrides."""
-    runs = read_runs(run_dirs)
+    return report_data(read_runs(run_dirs), overrides)
+
+
+def report_data(runs: dict[str, Run], overrides: dict[str, Any]) -> ReportData:
+    """Apply the settings that the first run stored, and then the overrides."""
     first = next(iter(runs.values())).manifest
     given = {key: value for key, value in overrides.items() if key != "baseline"}
     try:
@@ -70,11 +89,11 @@ def read_report_data(run_dirs: Iterable[Path | str], overrides: dict[str, Any]) 
     all_labels = labels(runs)
     shown = _select(settings.miners, all_labels, strict="miners" in given) or all_labels
     rows = [measurement for measurement in measurements(runs) if measurement["miner"] in shown]
-    results = summarize(rows, settings.measure, settings.memory)
+    rule = choose_rule(rows, settings.measure, settings.memory)
     baseline = first.baseline
     if overrides.get("baseline"):
         baseline = _select([overrides["baseline"]], shown, strict=True)[0]
-    return ReportData(runs, settings, all_labels, shown, baseline, results)
+    return ReportData(runs, settings, all_labels, shown, baseline, rule, rows)
 
 
 def _select(names: list[str] | None, all_labels: list[str], strict: bool) -> list[str]:

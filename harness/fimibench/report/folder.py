@@ -15,8 +15,9 @@ from fimibench.report.data import ReportData
 from fimibench.report.figures import layout
 from fimibench.report.figures.layout import Chart
 from fimibench.report.figures.style import SIZES, rc
+from fimibench.report.findings import find
 from fimibench.report.page import Section, Table
-from fimibench.report.sections import chapters, headline
+from fimibench.report.sections import chapters
 
 PAGE = "report.html"
 FILE_LIST = ".written"  # Lists the files of the last rendering, which the next one may remove.
@@ -28,11 +29,14 @@ log = logging.getLogger("fimibench")
 def write_report(report: ReportData, folder: Path) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     writer = _Writer(report)
+    findings = find(report)
     with matplotlib.style.context(["default", rc(writer.size.font)]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         parts = {
             title: [writer.section(section) for section in sections if not section.is_empty]
-            for title, sections in chapters(report).items()
+            for title, sections in (
+                {"Findings": [Section("Winners", tables=[findings.table])]} | chapters(report)
+            ).items()
         }
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("fimibench.report", "."),
@@ -43,7 +47,7 @@ def write_report(report: ReportData, folder: Path) -> Path:
     )
     page = templates.get_template("page.html").render(
         title=" + ".join(report.runs),
-        headline=headline(report),
+        headline=findings.sentences,
         chapters={title: sections for title, sections in parts.items() if sections},
     )
     _replace_files(folder, writer.files | {PAGE: page.encode()})

@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from fimibench.report.figures.layout import Chart
+if TYPE_CHECKING:  # Tables are also used where there is no need to load matplotlib.
+    from fimibench.report.figures.layout import Chart
 
 Value = str | int | float | None
 
@@ -27,7 +29,7 @@ class Table:
 class Section:
     title: str
     text: str = ""
-    charts: list[Chart] = field(default_factory=list)
+    charts: list["Chart"] = field(default_factory=list)
     tables: list[Table] = field(default_factory=list)
 
     @property

@@ -1,23 +1,28 @@
 """What `fimibench run` prints: the plan of a dry run, and the summary of a finished run."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import geometric_mean, median
 
 from rich.table import Table
 
+from fimibench.analysis.results import CellResult, by_cell, grouped, summarize
+from fimibench.analysis.runs import measurements
+from fimibench.analysis.speedups import Lead, leads
 from fimibench.datasets import CatalogEntry, locate
 from fimibench.plan.series import Plan
-from fimibench.store import Factor, Row, Run
-from fimibench.store.cell import Cell, pairs
+from fimibench.report.data import report_data
+from fimibench.report.findings import find
+from fimibench.store import Run
+from fimibench.store.cell import Cell
 from fimibench.terminal import plain_console, plain_table
-from fimibench.wording import describe_row, plural
+from fimibench.wording import describe_row, plural, printable
 
 # In characters: the column of result counts, the narrowest column of times, and a column's padding.
 RESULTS_WIDTH, TIME_WIDTH, GAP = 14, 7, 3
 
-RowsByCell = dict[Cell, dict[str, list[Row]]]  # The inner key is a contestant's label.
+ResultsByCell = dict[Cell, dict[str, CellResult]]  # The inner key is a contestant's label.
 
 
 def print_plan(plan: Plan, data_dir: Path | None) -> None:
@@ -48,23 +53,24 @@ def print_plan(plan: Plan, data_dir: Path | None) -> None:
 
 
 def print_summary(run: Run) -> None:
-    """Print the times and leads for each kind of pattern, then the errors and what was left out."""
+    """Print the times and leads for each kind of pattern, then the errors and the findings."""
     console = plain_console()
-    all_cells: RowsByCell = defaultdict(dict)
-    for row in run.rows:
-        all_cells[Cell.from_row(row, run)].setdefault(row.miner, []).append(row)
-    labels = [info.label for info in run.manifest.contestants]
-    for kind in dict.fromkeys(info.kind for info in run.manifest.datasets):
-        cells = {cell: rows for cell, rows in all_cells.items() if cell.kind == kind}
-        console.print(f"\n{kind.capitalize()}: job time in seconds, the median of the repeats")
-        for table in _time_tables(cells, labels, console.width):
+    report = report_data({run.manifest.name: run}, {})
+    # The tables also list the miners that the report hides.
+    results = summarize(measurements(report.runs), report.rule)
+    measure = report.measure_name
+    for kind, of_kind in grouped(results, lambda result: result.cell.kind).items():
+        console.print(f"\n{kind.capitalize()}: {measure} in seconds, the median of the repeats")
+        cells = by_cell(of_kind)
+        for table in _time_tables(cells, report.labels, console.width):
             console.print(table)
-        for label in labels:
-            if leads := _lead_table(cells, run.manifest.factors, label):
-                console.print(
-                    f"\n{kind.capitalize()}: the lead of {label}, from the shortest of the repeats"
-                )
-                console.print(leads)
+        found = leads(of_kind, run.manifest.factors)
+        for label, own in grouped(found, lambda lead: lead.comparison.result.miner).items():
+            console.print(
+                f"\n{kind.capitalize()}: the lead of {label} in {measure}, "
+                "from the shortest of the repeats"
+            )
+            console.print(_lead_table(own, _titles(cells)))
     if any(row.timed == "search" for row in run.rows):
         console.print("* This time covers only the search, without reading the file.")
     if run.manifest.factors:
@@ -77,16 +83,19 @@ def print_summary(run: Run) -> None:
             console.print(f"{Cell.from_row(row, run)}: {describe_row(row)}", soft_wrap=True)
     for missing in run.manifest.missing:
         console.print(f"Left out: {missing.reason}", soft_wrap=True)
+    console.print("\nFindings")
+    for finding in find(report).sentences:
+        console.print(f"{'!' if finding.is_warning else '-'} {printable(finding.text)}")
 
 
-def _titles(cells: RowsByCell) -> dict[Cell, str]:
+def _titles(cells: ResultsByCell) -> dict[Cell, str]:
     """Name each cell. The output mode is included only if some cells differ in nothing else."""
     outputs = {(str(cell), cell.output) for cell in cells}
     outputs_differ = len(outputs) > len(dict(outputs))
     return {cell: f"{cell}, {cell.output}" if outputs_differ else str(cell) for cell in cells}
 
 
-def _time_tables(cells: RowsByCell, labels: list[str], width: int) -> Iterator[Table]:
+def _time_tables(cells: ResultsByCell, labels: list[str], width: int) -> Iterator[Table]:
     """Yield a table for each dataset, split into several if its contestants exceed the width."""
     by_dataset: dict[str, dict[Cell, str]] = defaultdict(dict)
     for cell, title in _titles(cells).items():
@@ -103,55 +112,36 @@ def _time_tables(cells: RowsByCell, labels: list[str], width: int) -> Iterator[T
 
 
 def _time_table(
-    dataset: str, titles: dict[Cell, str], cells: RowsByCell, labels: list[str]
+    dataset: str, titles: dict[Cell, str], cells: ResultsByCell, labels: list[str]
 ) -> Table:
     table = plain_table("cell", numbers=("results", *labels))
     table.title, table.title_justify = f"\n{dataset}", "left"
     for cell, title in titles.items():
         by_label = cells[cell]
-        counts = {row.count for rows in by_label.values() for row in rows if row.status == "ok"}
-        shown = []
-        for rows in (by_label.get(label, []) for label in labels):
-            times = _seconds(rows)
-            failure = rows[-1].status if rows else ""
-            shown.append(_format_time(median(times), rows[0]) if times else failure)
-        table.add_row(title, " or ".join(f"{count:,}" for count in counts), *shown)
+        counts = {result.count for result in by_label.values() if result.status == "ok"}
+        times = [_format_time(by_label[label]) if label in by_label else "" for label in labels]
+        table.add_row(title, " or ".join(f"{count:,}" for count in counts), *times)
     return table
 
 
-def _lead_table(cells: RowsByCell, factors: list[Factor], label: str) -> Table | None:
+def _lead_table(found: list[Lead], titles: dict[Cell, str]) -> Table:
     """Compare one contestant with the baseline in each cell that has a factor.
 
     The ratio is the baseline's time divided by the contestant's, and the lead is that ratio divided
-    by the factor. There is no table if the two finished no such cell.
+    by the factor.
     """
-    by_case = {
-        (f.dataset, pairs(f.params), f.task, f.support, f.output): f
-        for f in factors
-        if f.baseline != label
-    }
-    numbers = ("baseline time", label, "ratio", "factor", "lead")
+    numbers = ("baseline time", found[0].comparison.result.miner, "ratio", "factor", "lead")
     table = plain_table("cell", "baseline", numbers=numbers)
-    measured = []
-    for cell, title in _titles(cells).items():
-        factor = by_case.get((cell.dataset, cell.params, cell.task, cell.support, cell.output))
-        if factor is None or label not in cells[cell] or factor.baseline not in cells[cell]:
-            continue
-        base_rows, own_rows = cells[cell][factor.baseline], cells[cell][label]
-        base, own = _seconds(base_rows), _seconds(own_rows)
-        if not (base and own):
-            table.add_row(title, factor.baseline, base_rows[-1].status, own_rows[-1].status)
-            continue
-        ratio = min(base) / min(own)
-        measured.append((ratio, factor.factor))
-        times = _format_time(min(base), base_rows[0]), _format_time(min(own), own_rows[0])
-        table.add_row(title, factor.baseline, *times, *_format_ratios(ratio, factor.factor))
-    if not measured:
-        return None
-    means = map(geometric_mean, zip(*measured, strict=True))
-    title = f"geometric mean of {len(measured)} of {table.row_count} cells"
-    table.add_section()
-    table.add_row(title, "", "", "", *_format_ratios(*means))
+    for lead in found:
+        base, own = lead.comparison.base, lead.comparison.result
+        times = [_format_time(result, min) for result in (base, own)]
+        ratios = _format_ratios(lead.over_reference, lead.factor) if lead.over_reference else []
+        table.add_row(titles[base.cell], base.miner, *times, *ratios)
+    if measured := [(lead.over_reference, lead.factor) for lead in found if lead.over_reference]:
+        means = map(geometric_mean, zip(*measured, strict=True))
+        title = f"geometric mean of {len(measured)} of {len(found)} cells"
+        table.add_section()
+        table.add_row(title, "", "", "", *_format_ratios(*means))
     return table
 
 
@@ -159,12 +149,7 @@ def _format_ratios(ratio: float, factor: float) -> list[str]:
     return [f"{ratio:.2f}", f"{factor:.2f}", f"{ratio / factor:.2f}"]
 
 
-def _seconds(rows: list[Row]) -> list[float]:
-    """Return a contestant's times in a cell, or an empty list if any repeat failed."""
-    if any(row.status != "ok" for row in rows):
-        return []
-    return [row.job_s for row in rows if row.job_s]
-
-
-def _format_time(seconds: float, row: Row) -> str:
-    return "*" * (row.timed == "search") + f"{seconds:.4f}"
+def _format_time(result: CellResult, pick: Callable[[Sequence[float]], float] = median) -> str:
+    if not result.times:
+        return result.status
+    return "*" * (result.timed == "search") + f"{pick(result.times):.4f}"

@@ -4,16 +4,11 @@ import pytest
 
 import fimibench
 from fimibench.analysis import paper, ranking, speedups
-from fimibench.analysis.results import summarize
-from fimibench.analysis.runs import measurements, read_runs
+from fimibench.analysis.runs import read_runs
 from fimibench.analysis.sweeps import find_sweeps
 from fimibench.datasets import get_entry
 from fimibench.store import Factor
-from made_runs import MACHINE, rows, write_run
-
-
-def results_of(*folders):
-    return summarize(measurements(read_runs(folders)))
+from made_runs import MACHINE, results_of, rows, write_run
 
 
 @pytest.fixture
@@ -74,10 +69,12 @@ class TestMerging:
         (result,) = results_of(first, write_run(tmp_path / "second", rows("a", 6)), first)
         assert (result.time, result.repeats) == ((1, 2, 6), 3)
 
-    def test_a_run_that_finished_replaces_a_time_out(self, tmp_path):
-        short = write_run(tmp_path / "short", rows("a", "timeout"))
-        (result,) = results_of(short, write_run(tmp_path / "long", rows("a", 90)))
-        assert result.seconds == 90
+    @pytest.mark.parametrize(("limit", "status"), [(60, "timeout"), (120, "ok")])
+    def test_only_a_run_with_a_longer_limit_replaces_a_time_out(self, tmp_path, limit, status):
+        first = write_run(tmp_path / "first", rows("a", "timeout"))
+        limits = {"time_s": limit, "memory_mb": 4000}
+        (result,) = results_of(first, write_run(tmp_path / "second", rows("a", 59), limits=limits))
+        assert result.status == status
 
     def test_different_machines_never_share_a_line_or_a_comparison(self, tmp_path):
         here = write_run(tmp_path / "here", rows("a", 1), rows("a", 2, support=5))
@@ -125,7 +122,7 @@ class TestSweeps:
 
 
 class TestRanking:
-    def test_a_time_out_is_a_loss_and_the_mean_says_what_it_covers(self, results):
+    def test_a_time_out_is_a_loss_and_counts_in_the_mean(self, results):
         found = results(
             *(rows("steady", 4, support=support) for support in (30, 20, 10)),
             rows("flashy", 1, support=30),
@@ -133,9 +130,10 @@ class TestRanking:
             rows("flashy", "skipped", support=10),
         )
         steady, flashy = ranking.standings(found)
-        assert (steady.miner, steady.win_share, steady.fastest) == ("steady", 2 / 3, 2)
+        assert (steady.miner, steady.score, steady.fastest) == ("steady", 2 / 3, 2)
         assert steady.time_over_best == pytest.approx(4 ** (1 / 3))
-        assert (flashy.finished, flashy.cells, flashy.time_over_best) == (1, 3, 1)
+        assert (flashy.finished, flashy.cells) == (1, 3)
+        assert flashy.time_over_best == pytest.approx((30 * 30) ** (1 / 3))
         assert ranking.ratios_to_best(found)["flashy"] == [1, math.inf, math.inf]
 
     def test_a_wrong_answer_takes_a_miner_out_of_that_task(self, results):
@@ -174,7 +172,8 @@ def test_speed_ups_have_intervals_and_cover_only_shared_cells(results):
     assert [comparison.speedup for comparison in comparisons] == [(1, 2, 3), (4, 8, 12), None]
     (mean,) = speedups.mean_speedups(comparisons)
     assert mean.speedup == pytest.approx((2, 4, 6))
-    assert (mean.covered, mean.cells, mean.wins, mean.losses) == (2, 3, 2, 1)
+    assert (mean.covered, mean.cells, mean.wins, mean.ties, mean.losses) == (2, 3, 1, 1, 1)
+    assert mean.penalized_speedup == pytest.approx((2 * 8 / 12) ** (1 / 3))
 
 
 def test_a_lead_is_the_ratio_of_the_shortest_times_divided_by_the_factor(results):

@@ -83,6 +83,7 @@ def test_the_summary_gives_ratios_leads_and_their_means(capsys):
     ]
     where = {"dataset": model.dataset, "task": model.task, "baseline": "toy"}
     run.manifest.factors = [store.Factor(**where, support=n, factor=f) for n, f in [(5, 2), (6, 8)]]
+    run.manifest.report = {"measure": "job_s"}
     print_summary(run)
     endings = [line.split()[-3:] for line in capsys.readouterr().out.splitlines()]
     for ratio_factor_lead in ("8.00 2.00 4.00", "18.00 8.00 2.25", "12.00 4.00 3.00"):

@@ -41,7 +41,7 @@ def legend(ax):
 
 
 def test_time_is_drawn_as_in_fimi(frame, ax):
-    assert fimibench.plot_time(frame[frame.task == "all"], ax) is ax
+    assert fimibench.plot_time(frame[frame.task == "all"], ax, measure="job_s") is ax
     assert (ax.get_yscale(), ax.xaxis_inverted(), ax.get_ylabel()) == ("log", True, "job time (s)")
     assert line(ax, "quick").get_xydata().tolist() == [[500, 2], [100, 5]]
     assert any(list(bars.get_ydata()[:2]) == [1, 4] for bars in ax.get_lines())
@@ -65,7 +65,7 @@ def test_a_time_out_is_drawn_above_the_limit(frame, ax):
 
 
 def test_the_legend_gives_each_miners_implementation_and_start_up(frame, ax):
-    assert legend(fimibench.plot_time(frame[frame.task == "all"], ax)) == [
+    assert legend(fimibench.plot_time(frame[frame.task == "all"], ax, measure="job_s")) == [
         "quick (fimine, +1.5 s)",
         "slow (includes start-up)",
         "+: start-up time, not included",
@@ -78,8 +78,15 @@ def test_another_packages_miner_is_not_marked_as_fimine(tmp_path, ax):
     assert legend(fimibench.plot_time(fimibench.load(run), ax)) == ["a (fimine)", "b"]
 
 
+@pytest.mark.parametrize(
+    ("plot", "label"), [("plot_time", "process time (s)"), ("plot_memory", "peak memory (MB)")]
+)
+def test_a_plot_with_a_command_shows_whole_processes(frame, ax, plot, label):
+    assert getattr(fimibench, plot)(frame[frame.task == "all"], ax).get_ylabel() == label
+
+
 def test_zero_memory_is_still_drawn(frame, ax):
-    fimibench.plot_memory(frame[frame.task == "all"], ax)
+    fimibench.plot_memory(frame[frame.task == "all"], ax, measure="job_mb")
     assert line(ax, "slow").get_ydata()[0] > ax.get_ylim()[0]
 
 
@@ -87,7 +94,7 @@ def test_a_miner_keeps_its_style_when_others_are_filtered_out(frame, ax):
     both = line(fimibench.plot_profile(frame, ax), "slow")
     alone = line(fimibench.plot_time(frame[frame.task == "closed"], Figure().add_subplot()), "slow")
     assert (both.get_color(), both.get_marker()) == (alone.get_color(), alone.get_marker())
-    assert (both.get_ydata()[0], both.get_ydata()[-1]) == (0, 50)
+    assert (both.get_ydata()[0], both.get_ydata()[-1]) == pytest.approx((100 / 3, 200 / 3))
 
 
 def test_time_per_clique_runs_along_the_maximum_degree(tmp_path, ax):

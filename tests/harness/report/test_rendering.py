@@ -56,7 +56,7 @@ def full_report(tmp_path_factory):
         baseline="eclat",
         factors=[{**cell, "baseline": "eclat", "factor": 3}],
         missing=[{"what": "dataset", "name": "pumsb", "reason": "not here"}],
-        report={"extras": ["fimi04"]},
+        report={"extras": ["fimi04"], "measure": "job_s"},
     )
     return render([run], run / "report").parent
 

@@ -31,6 +31,7 @@ class Peer:
     warms_up: bool = True
     can_count: bool = True
     interfaces: tuple[str, ...] = ()
+    compiled: bool = True  # False for a package that searches in Python.
 
 
 def _pyfim(function: str, title: str) -> Peer:
@@ -48,7 +49,12 @@ PEERS = {
     "pyfim-eclat": _pyfim("eclat", "Eclat"),
     "pyfim-fpgrowth": _pyfim("fpgrowth", "FP-growth"),
     "mlxtend": Peer(
-        "itemsets", ("all", "maximal"), "mlxtend", "mlxtend", "mlxtend's fpgrowth and fpmax"
+        "itemsets",
+        ("all", "maximal"),
+        "mlxtend",
+        "mlxtend",
+        "mlxtend's fpgrowth and fpmax",
+        compiled=False,
     ),
     "igraph": Peer(
         "cliques", ("maximal",), "igraph", "igraph", "igraph's search in C", can_count=False
@@ -57,7 +63,12 @@ PEERS = {
         "cliques", ("maximal",), "networkit", "networkit", "NetworKit's MaximalCliques in C++"
     ),
     "networkx": Peer(
-        "cliques", ("all", "maximal"), "networkx", "networkx", "NetworkX's searches in Python"
+        "cliques",
+        ("all", "maximal"),
+        "networkx",
+        "networkx",
+        "NetworkX's searches in Python",
+        compiled=False,
     ),
     "mace": Peer(
         "cliques",

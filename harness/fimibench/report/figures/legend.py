@@ -21,11 +21,11 @@ LegendEntries = dict[str, dict[str, Any]]  # from a legend's text to the propert
 def miner_entries(results: list[CellResult], theme: Theme, timed: bool) -> LegendEntries:
     """Return a legend entry for each miner. `timed` says that the plot shows times.
 
-    If a plot of times mixes commands with Python contestants, each entry also gives the start-up
-    time, because a command's job time includes its start-up and the others' does not.
+    If a plot of job times mixes commands with Python contestants, each entry also gives the
+    start-up time, because a command's job time includes its start-up and the others' does not.
     """
     types = {result.contestant_type for result in results}
-    mixed = timed and "command" in types and len(types) > 1
+    mixed = timed and theme.measure != "process_s" and "command" in types and len(types) > 1
     by_miner = grouped(results, lambda result: result.miner)
     entries = {}
     for miner in sorted(by_miner, key=theme.labels.index):
@@ -37,8 +37,7 @@ def miner_entries(results: list[CellResult], theme: Theme, timed: bool) -> Legen
             notes += _startup(own)
         entries[f"{miner} ({', '.join(notes)})" if notes else miner] = theme.line(miner)
     if mixed:
-        plotted = "included" if theme.measure == "process_s" else "not included"
-        entries[f"+: start-up time, {plotted}"] = {"linestyle": ""}
+        entries["+: start-up time, not included"] = {"linestyle": ""}
     return entries
 
 

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 
 from fimibench.analysis.frames import to_measurements
 from fimibench.analysis.results import summarize
+from fimibench.analysis.rules import Rule, choose_rule
 from fimibench.analysis.sweeps import Sweep, find_sweeps
 from fimibench.report.figures import sweep_plot
 from fimibench.report.figures.legend import (
@@ -33,7 +34,7 @@ def plot_time(
     frame: pd.DataFrame,
     ax: Axes | None = None,
     *,
-    measure: str = "job_s",
+    measure: str | None = None,
     along: str | None = None,
     legend: bool = True,
 ) -> Axes:
@@ -46,7 +47,7 @@ def plot_memory(
     frame: pd.DataFrame,
     ax: Axes | None = None,
     *,
-    measure: str = "job_mb",
+    measure: str | None = None,
     along: str | None = None,
     legend: bool = True,
 ) -> Axes:
@@ -59,7 +60,7 @@ def plot_per_result(
     frame: pd.DataFrame,
     ax: Axes | None = None,
     *,
-    measure: str = "job_s",
+    measure: str | None = None,
     along: str | None = None,
     legend: bool = True,
 ) -> Axes:
@@ -69,11 +70,11 @@ def plot_per_result(
 
 
 def plot_profile(
-    frame: pd.DataFrame, ax: Axes | None = None, *, measure: str = "job_s", legend: bool = True
+    frame: pd.DataFrame, ax: Axes | None = None, *, measure: str | None = None, legend: bool = True
 ) -> Axes:
     """Plot the performance profile over all cells of the frame."""
     theme = _theme(frame, measure=measure)
-    results = summarize(to_measurements(frame), measure)
+    results = summarize(to_measurements(frame), Rule(theme.measure, theme.memory))
     ax = ax or _new_axes()
     draw_profile(ax, results, theme)
     drawn = {line.get_label() for line in ax.get_lines()}
@@ -86,13 +87,14 @@ def plot_profile(
 def _theme(frame: pd.DataFrame, **measures: Any) -> Theme:
     for key, measure in measures.items():
         valid = [name for name in MEASURES if name.endswith("_mb") == (key == "memory")]
-        if measure not in valid:
+        if measure is not None and measure not in valid:
             raise InputError(unknown("measure", measure, valid))
     if frame.empty:
         raise InputError("the frame has no rows to plot")
     machines = list(frame["machine"].unique())
     labels = list(frame["miner"].astype("category").cat.categories)
-    return Theme(labels, machines={m: m for m in machines if machines[1:]}, **measures)
+    rule = choose_rule(to_measurements(frame), **measures)
+    return Theme(labels, *rule, {m: m for m in machines if machines[1:]})
 
 
 def _plot_sweep(
@@ -113,7 +115,7 @@ def _plot_sweep(
 
 def _only_sweep(frame: pd.DataFrame, theme: Theme, along: str | None) -> Sweep:
     """Return the frame's sweep along that axis. It is an error if there is not exactly one."""
-    found = find_sweeps(summarize(to_measurements(frame), theme.measure, theme.memory))
+    found = find_sweeps(summarize(to_measurements(frame), Rule(theme.measure, theme.memory)))
     found += [by_degree for sweep in found if along and (by_degree := sweep.by_degree())]
     sweeps = [sweep for sweep in found if along in (None, sweep.axis)]
     if not sweeps:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from fimibench.analysis.ranking import ratios_to_best
+from fimibench.analysis.ranking import ratios_to_best, scopes
 from fimibench.analysis.results import CellResult, grouped
 from fimibench.analysis.runs import contestant_type
 from fimibench.analysis.sweeps import Sweep
@@ -87,11 +87,11 @@ def _chart(title: str, grid: list[list[Sweep | None]], quantity: Quantity, theme
 
 def profiles(results: list[CellResult], theme: Theme) -> Section:
     charts = []
-    for task_title, group in grouped(results, lambda result: result.cell.task_title).items():
+    for title, group in scopes(results).items():
         if ranked := ratios_to_best(group):
             entries = miner_entries([r for r in group if r.miner in ranked], theme, timed=True)
             panel = partial(draw_profile, results=group, theme=theme)
-            charts.append(Chart(f"profile: {task_title}", [[panel]], entries))
+            charts.append(Chart(f"profile: {title}", [[panel]], entries))
     text = (
         "Higher is better. The left end of a line shows how often the miner was the fastest. The "
         "gap between its right end and 100% is the share of cells in which the miner failed."

@@ -4,115 +4,111 @@ from statistics import geometric_mean
 
 from fimibench import wording
 from fimibench.analysis import speedups
-from fimibench.analysis.ranking import disqualified, standings, support_bands
+from fimibench.analysis.duels import LOSS, TIE, WIN
+from fimibench.analysis.ranking import (
+    FAILURE_PENALTY,
+    disqualified,
+    eligible,
+    scopes,
+    standings,
+    support_bands,
+)
 from fimibench.analysis.results import CellResult, Spread, grouped
 from fimibench.report.data import ReportData
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.sections.measurements import CELL_COLUMNS, cell_values, time_or_failure
 
+DUEL_OUTCOMES = {WIN: "win", TIE: "tie", LOSS: "loss"}
+RANKING_METHOD = (
+    "In each cell, every two miners have a duel. The faster one wins it if the difference is more "
+    "than 5% and more than noise explains, and otherwise it is a tie. A failure loses to any time. "
+    "The score is the share of its duels that a miner won, where a tie counts half. Miners share a "
+    "rank unless one leads the other by more wins than chance explains. The high supports are the "
+    "upper half of each dataset's supports."
+)
+PENALTY_NOTE = f"A failure counts as {FAILURE_PENALTY} times the time limit"
+
 
 def ranking(report: ReportData) -> Section:
     bands = support_bands(report.results)
-    measure = wording.MEASURES[report.settings.measure][0]
+    columns = ["support", "rank", "miner", "score", "cells fastest", "cells finished", "cells"]
+    columns += ["time / best time", "wins", "ties", "losses"]
     note = (
-        "Every two miners are compared in each cell, and the faster one wins. Miners are ranked "
-        "by the share of these comparisons that they win. The high supports are the upper half "
-        "of each dataset's supports. The ratio of a miner's time to the best time is a geometric "
-        "mean over only the cells that it finished."
+        f"Ranked by {report.measure_name}. The ratio to the best time is a geometric mean over all "
+        f"cells. {PENALTY_NOTE} in it."
     )
-    columns = [
-        "support",
-        "rank",
-        "miner",
-        "pairwise wins",
-        "cells fastest",
-        "cells finished",
-        "cells",
-    ]
     tables: list[Table] = []
-    for task_title, results in grouped(
-        report.results, lambda result: result.cell.task_title
-    ).items():
-        wrong = sorted(miner for miner, _ in disqualified(results))
-        rows: list[list[Value]] = []
-        for band in ("high", "low", "any"):
-            ranked = [r for r in results if bands[r.cell] == band and r.miner not in wrong]
-            for rank, s in enumerate(standings(ranked), 1):
-                counts = [s.fastest, s.finished, s.cells]
-                rows.append([band, rank, s.miner, s.win_share, *counts, s.time_over_best])
-        rows += [["any", "not ranked", miner, "wrong answer", *[None] * 4] for miner in wrong]
-        tables.append(
-            Table(
-                f"ranking {task_title}",
-                task_title.capitalize(),
-                f"Ranked by {measure}. A failure counts as a loss.",
-                [*columns, "time / best time"],
-                rows,
-                {"pairwise wins": lambda share: f"{share:.0%}"},
-            )
-        )
-    return Section("Ranking", note, tables=tables)
+    for title, results in scopes(report.results).items():
+        ranked = eligible(results)
+        parts = {band: [r for r in ranked if bands[r.cell] == band] for band in ("high", "low")}
+        rows: list[list[Value]] = [
+            [
+                *(band, s.rank, s.miner, s.score, s.fastest, s.finished, s.cells),
+                *(s.time_over_best, s.wins, s.ties, s.losses),
+            ]
+            for band, part in ({"any": ranked} | parts).items()
+            for s in standings(part)
+        ]
+        for miner in sorted({miner for miner, _ in disqualified(results)}):
+            rows.append(["any", "not ranked", miner, "wrong answer", *[None] * 7])
+        formats = {"score": "{:.0%}".format}
+        tables.append(Table(f"ranking {title}", title.capitalize(), note, columns, rows, formats))
+    return Section("Ranking", RANKING_METHOD, tables=tables)
 
 
 def speedup_tables(report: ReportData) -> Section:
-    comparisons = []
-    for results in grouped(report.results, lambda result: result.cell.task_title).values():
-        # If the baseline did not run this task (an itemset miner cannot list cliques, say), the
-        # first miner that did takes its place.
-        miners = {result.miner for result in results}
-        baseline = next(label for label in [report.baseline, *report.shown] if label in miners)
-        comparisons += speedups.compare_with_baseline(results, str(baseline))
-    measure = wording.MEASURES[report.settings.measure][0]
-    means: list[list[Value]] = [
-        [
-            *(m.task_title, m.miner, m.baseline, *_interval(m.speedup, m.is_repeated)),
-            *(m.covered, m.cells, m.wins, m.losses),
+    means: list[list[Value]] = []
+    cells: list[list[Value]] = []
+    for task_title, results in grouped(report.results, lambda r: r.cell.task_title).items():
+        # If the baseline is not ranked in this task (an itemset miner cannot list cliques, say),
+        # the first miner that is takes its place.
+        miners = {result.miner for result in eligible(results)}
+        baseline = next(
+            (label for label in [report.baseline, *report.shown] if label in miners), ""
+        )
+        comparisons = speedups.compare_with_baseline(results, str(baseline))
+        means += [
+            [
+                *(task_title, m.miner, m.baseline, *_interval(m.speedup, m.is_repeated)),
+                *(m.covered, m.cells, m.wins, m.losses, m.ties, m.penalized_speedup),
+            ]
+            for m in speedups.mean_speedups(comparisons)
         ]
-        for m in speedups.mean_speedups(comparisons)
-    ]
-    cells: list[list[Value]] = [
-        [
-            *cell_values(comparison.base.cell, report),
-            *(comparison.result.miner, time_or_failure(comparison.result)),
-            *(comparison.base.miner, time_or_failure(comparison.base)),
-            *_interval(comparison.speedup, comparison.is_repeated),
+        cells += [
+            [
+                *cell_values(comparison.base.cell, report),
+                *(comparison.result.miner, time_or_failure(comparison.result)),
+                *(comparison.base.miner, time_or_failure(comparison.base)),
+                *_interval(comparison.speedup, comparison.is_repeated),
+                DUEL_OUTCOMES[comparison.outcome],
+            ]
+            for comparison in comparisons
         ]
-        for comparison in comparisons
-    ]
     interval = ["speed-up", "lower bound", "upper bound"]
-    return Section(
-        "Speed-ups",
-        tables=[
-            Table(
-                "speedups",
-                "Mean speed-ups",
-                f"A speed-up is the baseline's {measure} divided by the miner's. The geometric "
-                "means cover only the cells that both finished. Wins and losses are counted in "
-                "all cells, and a failure counts as a loss.",
-                [
-                    "task",
-                    "miner",
-                    "baseline",
-                    *interval,
-                    "cells in mean",
-                    "cells",
-                    "wins",
-                    "losses",
-                ],
-                means,
-            ),
-            Table(
-                "speedups by cell",
-                "Speed-up in each cell",
-                f"The speed-up is the baseline's median {measure} divided by the miner's. The "
-                "bounds are the smallest and the largest ratio of any two repeats. They form a "
-                "90% confidence interval with three repeats of each miner, and a 99% interval "
-                "with five.",
-                [*CELL_COLUMNS, "miner", "time (s)", "baseline", "baseline time (s)", *interval],
-                cells,
-            ),
-        ],
+    counts = ["cells in mean", "cells", "wins", "losses", "ties"]
+    times = ["miner", "time (s)", "baseline", "baseline time (s)"]
+    formats = dict.fromkeys([*interval, "speed-up in all cells"], wording.times_as_fast)
+    of_means = Table(
+        "speedups",
+        "Mean speed-ups",
+        f"A speed-up is the baseline's {report.measure_name} divided by the miner's. The first "
+        "geometric mean and its bounds cover the cells that both finished. The other columns "
+        f"cover all cells. {PENALTY_NOTE} in the last one.",
+        ["task", "miner", "baseline", *interval, *counts, "speed-up in all cells"],
+        means,
+        formats,
     )
+    of_cells = Table(
+        "speedups by cell",
+        "Speed-up in each cell",
+        f"The speed-up is the baseline's median {report.measure_name} divided by the miner's. The "
+        "bounds are the smallest and the largest ratio of any two repeats. They form a 90% "
+        "confidence interval with three repeats of each miner, and a 99% interval with five.",
+        [*CELL_COLUMNS, *times, *interval, "duel"],
+        cells,
+        formats,
+    )
+    return Section("Speed-ups", tables=[of_means, of_cells])
 
 
 def _interval(speedup: Spread | None, is_repeated: bool) -> list[Value]:
@@ -141,11 +137,10 @@ def lead_tables(report: ReportData) -> Section:
         if best := [lead.over_best for lead in group if lead.over_best]:
             averages = geometric_mean(direct), geometric_mean(best)
             means.append([*names, *averages, min(best), len(best), len(group)])
-    measure = wording.MEASURES[report.settings.measure][0]
     note = (
-        f"Each time is the shortest {measure} of the repeats. The lead over the reference is "
-        "measured. The lead over the best program is an estimate: it is the measured lead "
-        "divided by the factor by which that program beat the reference on other machines."
+        f"Each time is the shortest {report.measure_name} of the repeats. The lead over the "
+        "reference is measured. The lead over the best program is an estimate: it is the measured "
+        "lead divided by the factor by which that program beat the reference on other machines."
     )
     ratios = ["lead over reference", "lead over best"]
     return Section(
@@ -154,7 +149,8 @@ def lead_tables(report: ReportData) -> Section:
             Table(
                 "leads",
                 "Mean leads",
-                "The means are geometric, and cover the cells that both miners finished.",
+                f"The leads are in {report.measure_name}. The means are geometric, and cover the "
+                "cells that both miners finished.",
                 [
                     "miner",
                     "reference",

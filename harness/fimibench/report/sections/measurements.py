@@ -35,7 +35,7 @@ def times(report: ReportData) -> Section:
         ]
         for cell, by_miner in by_cell(report.results).items()
     ]
-    note = f"Each time is the median {wording.MEASURES[report.settings.measure][0]} in seconds."
+    note = f"Each time is the median {report.measure_name} in seconds."
     return table_section(
         "Times", note, [*CELL_COLUMNS, "support (%)", "results", *report.shown], rows
     )
@@ -52,11 +52,12 @@ def details(report: ReportData) -> Section:
         ]
         for r in report.results
     ]
-    measures = [report.settings.measure, "min", "max", report.settings.memory, "start-up (s)"]
+    measures = [report.rule.measure, "min", "max", report.rule.memory, "start-up (s)"]
     columns = [*CELL_COLUMNS, "miner", "status", "count", "verified", "repeats", *measures]
     return table_section(
         "Results",
-        "Each value is the median of the repeats. Min and max give the range of the times.",
+        f"The {report.measure_name} and the {wording.MEASURES[report.rule.memory][0]} are the "
+        "medians of the repeats. Min and max give the range of the times.",
         columns,
         rows,
     )
@@ -84,9 +85,9 @@ def warnings(report: ReportData) -> Section:
             low, high = wording.significant(result.time.low), wording.significant(result.time.high)
             rows.append([*where, f"noisy: from {low} to {high} s"])
     note = (
-        f"A result is noisy if its repeats span more than {NOISE_SHARE:.0%} of their median and "
-        f"more than {1000 * NOISE_SECONDS:g} ms. The number of cores used is the CPU time "
-        "divided by the job time."
+        f"A result is noisy if the {report.measure_name}s of its repeats span more than "
+        f"{NOISE_SHARE:.0%} of their median and more than {1000 * NOISE_SECONDS:g} ms. The number "
+        "of cores used is the CPU time divided by the job time."
     )
     return table_section("Warnings", note, [*CELL_COLUMNS, "miner", "warning"], rows)
 

@@ -49,8 +49,9 @@ def verification(report: ReportData) -> Section:
         rows.append([miner, ways["digest"], ways["count"], ways["none"], wrong])
     note = (
         "The table counts cells by how the answer was verified, which happens outside the timed "
-        "part. Verifying by digest compares every result and its support with the reference. "
-        "Verifying by count compares only the number of results."
+        "part. Verifying by digest compares every result and its support with those of another "
+        "implementation. Verifying by count compares only the number of results. An answer that "
+        "nothing independent confirmed is not verified."
     )
     columns = ["miner", "by digest", "by count", "not verified", "wrong"]
     return table_section("Verification", note, columns, rows)
@@ -108,7 +109,7 @@ def machines(report: ReportData) -> Section:
 
 
 def measures(report: ReportData) -> Section:
-    shown = report.settings.measure, report.settings.memory
+    shown = report.rule.measure, report.rule.memory
     rows: list[list[Value]] = [
         [name, field, "yes" if field in shown else "", meaning]
         for field, (name, meaning) in wording.MEASURES.items()
