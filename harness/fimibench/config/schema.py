@@ -5,7 +5,15 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
 from fimibench.config.document import Document
 from fimibench.config.values import (
@@ -14,6 +22,7 @@ from fimibench.config.values import (
     Megabytes,
     OneOrMore,
     OutputName,
+    PercentageText,
     Positive,
     ProcessorName,
     RowsText,
@@ -21,6 +30,7 @@ from fimibench.config.values import (
     SupportText,
     Task,
     Text,
+    as_list,
 )
 from fimibench.store import Output
 from fimine import InputError
@@ -148,6 +158,7 @@ class DatasetSection(Section, _FileKeys):  # type: ignore[misc]
     output: Annotated[Output, OutputName] | None = None
     baseline: Text | None = None
     factor: Annotated[float, Field(gt=0, allow_inf_nan=False)] | None = None
+    threshold: PercentageText | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -195,6 +206,8 @@ class Config(Section):
     name: Text | None = None
     extends: Text | None = None
     build: Text | None = None
+    threshold: PercentageText | None = None
+    accept: Annotated[list[Text], BeforeValidator(as_list)] = []
     datasets: OneOrMore[DatasetSection] = []
     tasks: OneOrMore[Task] | None = None
     miners: OneOrMore[MinerSection] = []

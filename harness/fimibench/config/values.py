@@ -51,6 +51,18 @@ def _check_rows(value: Any) -> Any:
     raise ValueError(f"{value!r} is not a number of rows, such as 1000 or 25%")
 
 
+def _check_percentage(value: Any) -> Any:
+    parse_percentage(value)
+    return value
+
+
+def parse_percentage(value: object) -> float:
+    """Return the fraction. The sign is required, since a bare 0.5 could mean 0.5% or 50%."""
+    if not (match := re.fullmatch(r"(\d{1,6}\.?\d*|\.\d+) *%", str(value).strip())):
+        raise ValueError(f"{value!r} is not a percentage, such as 5%")
+    return float(match[1]) / 100
+
+
 def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
@@ -72,6 +84,7 @@ Positive = Annotated[int, Field(gt=0)]
 Text = Annotated[str, Field(min_length=1)]
 Task = Annotated[str, _one_of("task", TASKS)]
 SupportText = Annotated[Any, AfterValidator(_check_support)]
+PercentageText = Annotated[Any, AfterValidator(_check_percentage)]
 RowsText = Annotated[Any, AfterValidator(_check_rows)]
 OneOrMore = Annotated[list[T], Field(min_length=1), BeforeValidator(as_list)]
 OutputName = _one_of("output", ("discard", "file", "count"))

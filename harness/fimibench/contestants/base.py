@@ -18,8 +18,9 @@ class Job:
     """One call of a contestant.
 
     Without an `output` file, the results are only counted. With `work`, a built-in miner returns
-    its work counters instead. `rows` is the number of transactions in the input, if it has any.
-    `settings` are those of the contestant, and hold what its adapter needs to know of the kind.
+    its work counters instead, and a callable its profile. `rows` is the number of transactions in
+    the input, if it has any. `settings` are those of the contestant, and hold what its adapter
+    needs to know of the kind.
     """
 
     input: str

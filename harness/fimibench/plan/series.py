@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fimibench.config.schema import Config, DatasetSection
+from fimibench.config.values import parse_percentage
 from fimibench.contestants.base import Contestant
 from fimibench.contestants.checkout import Checkout
 from fimibench.contestants.resolver import ContestantResolver
@@ -31,6 +32,7 @@ class Series:
     counters: bool
     baseline: str | None
     factor: float | None
+    threshold: float | None  # The smallest change that fails the gate, if the config sets one.
 
     @property
     def auto(self) -> bool:
@@ -100,6 +102,7 @@ def _series_of(
     if not any(by_task.values()) and not resolver.missing:
         raise dataset.origin.error(f"none of its miners can do the task {' or '.join(by_task)}")
     baseline = dataset.baseline or config.baseline
+    threshold = dataset.threshold or config.threshold
     if dataset.factor:
         if len(tasks) * len(sources) > 1 or (kind.has_support and len(supports) != 1):
             raise dataset.origin.error(
@@ -124,6 +127,7 @@ def _series_of(
             counters=config.counters,
             baseline=baseline,
             factor=dataset.factor,
+            threshold=parse_percentage(threshold) if threshold else None,
         )
         for source in sources
         for task, contestants in by_task.items()

@@ -54,8 +54,8 @@ def to_markdown(table: Table) -> str:
         return f"| {' | '.join(values)} |"
 
     rule = ["---:" if numeric else "---" for numeric in numeric_columns(table)]
-    header, *body = [line(map(_markdown, row)) for row in [table.columns, *texts(table)]]
-    caption = f"**{_markdown(table.title)}.** {_markdown(table.note)}".rstrip()
+    header, *body = [line(map(escape_markdown, row)) for row in [table.columns, *texts(table)]]
+    caption = f"**{escape_markdown(table.title)}.** {escape_markdown(table.note)}".rstrip()
     return "\n".join([caption, "", header, line(rule), *body, ""])
 
 
@@ -91,6 +91,6 @@ def _csv_value(value: Value) -> Value:
     return f"'{value}" if is_formula else value
 
 
-def _markdown(text: str) -> str:
+def escape_markdown(text: str) -> str:
     escaped = re.sub(r"[\\`*_\[\]|$~]", r"\\\g<0>", printable(text))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -12,7 +12,7 @@ from fimibench import store
 from fimibench.datasets import DatasetUnavailable
 from fimibench.measure.runner import JobRunner, choose_method
 from fimibench.plan.inputs import Input, prepare
-from fimibench.plan.series import Plan
+from fimibench.plan.series import Plan, Series
 from fimibench.plan.sources import Source
 from fimibench.run.recorder import Recorder
 from fimibench.run.sweep import PreparedSeries, measure_group, supports_of, warm_up_jobs
@@ -124,9 +124,20 @@ def manifest_of(
         report=config.report,
         datasets=list(datasets.values()),
         contestants=plan.contestants,
+        series=[_series_info(series, data) for series, data in prepared],
         factors=factors,
         missing=[*missing, *plan.missing_contestants],
         config=config.model_dump(mode="json", exclude_defaults=True, exclude={"extends"}),
+    )
+
+
+def _series_info(series: Series, data: Input) -> store.SeriesInfo:
+    return store.SeriesInfo(
+        dataset=data.info.name,
+        params=data.info.params,
+        task=series.task,
+        supports={support.count(data.info.rows or 0): support.text for support in series.supports},
+        threshold=series.threshold,
     )
 
 

@@ -37,6 +37,13 @@ class Machine(BaseModel):
         return f"{self.cpu}, {self.cores} cores, {self.system}"
 
 
+class Instructions(BaseModel):
+    """How many instructions a command executed, and the tools on which that number depends."""
+
+    count: int
+    toolchain: str
+
+
 class Row(BaseModel):
     """One repetition of one contestant in one cell. Only `ok` rows may be compared."""
 
@@ -60,6 +67,7 @@ class Row(BaseModel):
     digest: str | None = None
     timed: Literal["job", "search"] = "job"
     note: str = ""
+    instructions: Instructions | None = None
     machine: Machine | None = None  # None stands for the machine in the manifest.
 
 
@@ -130,6 +138,16 @@ class Factor(BaseModel):
     factor: float
 
 
+class SeriesInfo(BaseModel):
+    """What the config says about one dataset and task, beyond what the rows show."""
+
+    dataset: str
+    params: Params = {}
+    task: str
+    supports: dict[int, str] = {}  # Each support as the config wrote it, by its count.
+    threshold: float | None = None
+
+
 class Limits(BaseModel):
     """The limits on each measurement: `time_s` applies to `job_s`, and `memory_mb` to `peak_mb`."""
 
@@ -154,6 +172,7 @@ class Manifest(BaseModel):
     report: dict[str, Any] = {}
     datasets: list[DatasetInfo]
     contestants: list[ContestantInfo]
+    series: list[SeriesInfo] = []
     factors: list[Factor] = []
     missing: list[Missing] = []
     config: dict[str, Any]

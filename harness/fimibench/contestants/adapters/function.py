@@ -16,8 +16,30 @@ if TYPE_CHECKING:
 
     from fimibench.contestants.base import Job
 
+MAX_PROFILED_FUNCTIONS = 1000
+
 
 def run(job: Job) -> dict[str, Any]:
+    return _profile(job) if job.work else _call(job)
+
+
+def _profile(job: Job) -> dict[str, Any]:
+    """The processor seconds of the costliest functions, without those of what they call."""
+    import cProfile
+    import time
+    from collections import Counter
+
+    profiler = cProfile.Profile(time.process_time)
+    profiler.runcall(_call, job)
+    seconds: Any = Counter()
+    for entry in profiler.getstats():
+        code = entry.code
+        name = code if isinstance(code, str) else f"{code.co_name} ({Path(code.co_filename).name})"
+        seconds[name] += entry.inlinetime
+    return {"functions": dict(seconds.most_common(MAX_PROFILED_FUNCTIONS))}
+
+
+def _call(job: Job) -> dict[str, Any]:
     function = attrgetter(job.settings["function"])(sys.modules[job.settings["module"]])
     results = function(job.input, job.task, job.support)
     if job.settings["has_support"]:
