@@ -56,7 +56,7 @@ def write_run(folder, *groups, data=None, who=None, **manifest):
     datasets = {(row.dataset, str(row.params)): _dataset(row) for row in measured}
     contestant = {"kind": "builtin", "implementation": "fimine", "version": "1", "sha256": "c0de"}
     fields = {
-        "format_version": 1,
+        "format_version": store.FORMAT_VERSION,
         "name": folder.name,
         "started": "2027-01-01T00:00:00Z",
         "machine": MACHINE,

@@ -23,5 +23,6 @@ BICLIQUES = Kind(
     data=BIPARTITE_GRAPH,
     shape=ResultShape(sides=("left", "right")),
     reference_miner="lcm",
+    checking_miners=("fpgrowth", "eclat"),
     find=imported_on_use("fimine.bicliques.find", "find_bicliques"),
 )

@@ -23,5 +23,6 @@ CLIQUES = Kind(
     data=GRAPH,
     shape=ResultShape(sides=("clique",), has_size_column=True),
     reference_miner="degeneracy",
+    checking_miners=("tomita", "backtrack"),
     find=imported_on_use("fimine.cliques.find", "find_cliques"),
 )

@@ -30,5 +30,6 @@ ITEMSETS = Kind(
         ),
     ),
     reference_miner="lcm",
+    checking_miners=("fpgrowth", "eclat"),
     find=imported_on_use("fimine.itemsets.find", "find_itemsets"),
 )

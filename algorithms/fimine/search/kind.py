@@ -58,6 +58,8 @@ class Kind:
     data: DataType
     shape: ResultShape
     reference_miner: str  # the default miner, with whose answers the others are compared
+    # Miners with other methods. The first that can do a task checks a reference that stands alone.
+    checking_miners: tuple[str, ...]
     # The public function `fimine.find_<name>`. It takes the data, and as keywords `task`, `miner`,
     # `threads`, `min_<parameter>` for each of the parameters, and the miner's options. It returns
     # a `Results`.

@@ -53,6 +53,8 @@ class Contestant:
     kind: str  # A name in `fimine.kinds.KINDS`.
     tasks: tuple[str, ...]
     server_spec: ServerSpec
+    # Equal for contestants that run the same code, which therefore cannot confirm each other.
+    voter: str
     settings: dict[str, Any] = field(default_factory=dict)
     argv: tuple[str, ...] = ()
     input_format: InputFormat = "plain"

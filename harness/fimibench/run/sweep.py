@@ -211,7 +211,9 @@ def time_once(cell: Cell, data: Input, answer: Answer, repeat: int, runner: JobR
     # When the results are taken through an interface, only their number is checked.
     verified = "count" if contestant.interface and answer.verified == "digest" else answer.verified
     row = make_row(cell, data, contestant, repeat, outcome, count, verified)
-    row.digest = f"{answer.digest.value:016x}" if answer.digest and verified == "digest" else None
+    row.confirmed_by = answer.confirmed_by
+    if answer.digest and not contestant.interface:
+        row.digest = f"{answer.digest.value:016x}"
     return row
 
 

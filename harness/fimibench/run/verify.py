@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 from fimibench.contestants.base import Contestant
-from fimibench.contestants.types.builtin import reference
+from fimibench.contestants.types.builtin import checking_miners, reference
 from fimibench.measure.outputs import read_output
 from fimibench.measure.runner import JobRunner, Outcome
 from fimibench.plan.inputs import Input
@@ -24,6 +24,8 @@ from fimine.sinks.answers import TextResult
 
 MAX_DIGESTED = 10_000_000  # Answers with more results are compared only by their count.
 MIN_REFERENCE_LIMIT_S = 30
+# A miner that checks the reference gets this many times the reference's time, or the minimum.
+CHECK_TIME_FACTOR, MIN_CHECK_LIMIT_S = 10, 1
 PIPE_ALLOWANCE_S = 1e-6  # extra time for each result, since the pipe can slow a fast writer down
 MAX_TOKEN_CHARACTERS, MAX_SIDE_CHARACTERS = 50, 200  # in the example of a wrong answer
 
@@ -41,13 +43,15 @@ class Answer:
     count: int | None = None
     digest: Digest | None = None
     verified: Verified = "none"
+    confirmed_by: str | None = None
 
 
 class Verifier:
     """Compares the answers in one cell with the reference miner's, the catalog's and each other.
 
     Answers are compared by digest. Only their counts are compared if the cell's output is
-    `count`, or if there are more than `MAX_DIGESTED` results.
+    `count`, or if there are more than `MAX_DIGESTED` results. An answer is verified only if the
+    catalog or another implementation agrees with it.
     """
 
     def __init__(self, cell: Cell, data: Input, runner: JobRunner) -> None:
@@ -56,10 +60,10 @@ class Verifier:
         self._kind = KINDS[cell.kind]
         self._runner = runner
         self._reference = reference(cell.kind)
-        self._reference_limits = Limits(
-            time_s=max(runner.limits.time_s, MIN_REFERENCE_LIMIT_S),
-            memory_mb=max(runner.limits.memory_mb, default_limits().memory_mb),
-        )
+        # The limits of the miners that run only in order to verify.
+        self._own_limits = {
+            self._reference: self._limits_with(max(runner.limits.time_s, MIN_REFERENCE_LIMIT_S))
+        }
         self._known_count = data.known_count(cell.task, cell.support)
         self._expected_count = self._known_count
         self._by_digest = False
@@ -77,7 +81,10 @@ class Verifier:
             )
             for contestant in contestants
         ]
-        accepted = self._choose_accepted(reference_answer, answers)
+        votes = [a for a in [reference_answer, *answers] if a and a.outcome.status == "ok"]
+        if reference_answer and self._stands_alone(reference_answer, votes):
+            votes += self._check_reference(reference_answer, votes)
+        accepted = self._choose_accepted(reference_answer, votes)
         return [self._judge(answer, accepted) for answer in answers]
 
     def _get_reference_answer(self) -> Answer | None:
@@ -91,28 +98,49 @@ class Verifier:
             return self._get_answer(self._reference, with_digest=True)
         return reference_answer
 
+    def _stands_alone(self, reference_answer: Answer, votes: list[Answer]) -> bool:
+        """Whether the reference has an answer that no other implementation has confirmed."""
+        wanted = self._fingerprint(reference_answer)
+        voters = {a.contestant.voter for a in votes if self._fingerprint(a) == wanted}
+        return reference_answer.outcome.status == "ok" and len(voters) == 1
+
+    def _check_reference(self, reference_answer: Answer, votes: list[Answer]) -> list[Answer]:
+        """Run a miner that has not voted yet, and return its answer if it finishes."""
+        voters = {answer.contestant.voter for answer in votes}
+        suitable = (m for m in checking_miners(self._cell.kind) if self._cell.task in m.tasks)
+        miner = next((miner for miner in suitable if miner.voter not in voters), None)
+        if miner is None:
+            return []
+        time_s = CHECK_TIME_FACTOR * reference_answer.outcome.measures["job_s"]
+        self._own_limits[miner] = self._limits_with(max(time_s, MIN_CHECK_LIMIT_S))
+        answer = self._get_answer(miner, with_digest=self._by_digest)
+        if answer.outcome.status != "ok":
+            return []
+        if self._fingerprint(answer) != self._fingerprint(reference_answer):
+            log.warning("%s: %s disagrees with %s", self._cell, miner.label, self._reference.label)
+        return [answer]
+
     def _choose_accepted(
-        self, reference_answer: Answer | None, answers: list[Answer]
-    ) -> Answer | None:
-        """Choose the answer that counts as right, if there is one.
+        self, reference_answer: Answer | None, votes: list[Answer]
+    ) -> list[Answer]:
+        """Choose the answer that counts as right, as each implementation that found it gave it.
 
         It is the reference miner's, unless the catalog's count or a larger group of contestants
-        that agree with each other contradicts it.
+        that agree with each other contradicts it. The list is empty if no answer is credible.
         """
         groups: dict[object, dict[str, Answer]] = {}
-        for answer in [reference_answer, *answers] if reference_answer else answers:
-            if answer.outcome.status == "ok" and self._known_count in (None, answer.count):
-                # A miner has one vote, whatever its options and labels.
-                voter = answer.contestant.info.miner or answer.contestant.info.sha256
-                groups.setdefault(self._fingerprint(answer), {}).setdefault(voter, answer)
+        for answer in votes:
+            if self._known_count in (None, answer.count):
+                group = groups.setdefault(self._fingerprint(answer), {})
+                group.setdefault(answer.contestant.voter, answer)
         # Broken programs agree on finding nothing, so an empty answer never outvotes another.
         credible = [
             list(group.values())
             for group in groups.values()
             if any(a is reference_answer or (len(group) > 1 and a.count) for a in group.values())
         ]
-        accepted = max(credible, key=len)[0] if credible else None
-        if reference_answer and accepted is not reference_answer:
+        accepted = max(credible, key=len, default=[])
+        if reference_answer and not any(answer is reference_answer for answer in accepted):
             status, note = reference_answer.outcome.status, reference_answer.outcome.note
             cause = (
                 "the catalog or other contestants contradict it"
@@ -127,15 +155,22 @@ class Verifier:
     def _fingerprint(self, answer: Answer) -> tuple[int | None, int | None]:
         return answer.count, answer.digest.value if self._by_digest and answer.digest else None
 
-    def _judge(self, answer: Answer, accepted: Answer | None) -> Answer:
-        """Mark an answer as verified and, if it differs from the accepted one, as wrong."""
+    def _judge(self, answer: Answer, group: list[Answer]) -> Answer:
+        """Mark an answer as confirmed or as wrong, by the group that gave the accepted answer."""
+        accepted = group[0] if group else None
         right_count = accepted.count if accepted else self._known_count
         if answer.outcome.status != "ok" or right_count is None:
             return answer
-        answer = replace(answer, verified="digest" if accepted and self._by_digest else "count")
+        compared: Verified = "digest" if accepted and self._by_digest else "count"
         differs = accepted and self._fingerprint(answer) != self._fingerprint(accepted)
         if answer.count == right_count and not differs:
+            for other in (member.contestant for member in group):
+                if other.voter != answer.contestant.voter:
+                    return replace(answer, verified=compared, confirmed_by=other.label)
+            if self._known_count is not None:
+                return replace(answer, verified="count", confirmed_by="catalog")
             return answer
+        answer = replace(answer, verified=compared)
         authority = "the catalog"
         if accepted and self._known_count is None:
             authority = accepted.contestant.label
@@ -219,7 +254,11 @@ class Verifier:
         return outcome, found
 
     def _limits(self, contestant: Contestant) -> Limits:
-        return self._reference_limits if contestant is self._reference else self._runner.limits
+        return self._own_limits.get(contestant, self._runner.limits)
+
+    def _limits_with(self, time_s: float) -> Limits:
+        memory_mb = max(self._runner.limits.memory_mb, default_limits().memory_mb)
+        return Limits(time_s=time_s, memory_mb=memory_mb)
 
 
 def _simplest_first(result: TextResult) -> tuple[int, list[list[str]]]:

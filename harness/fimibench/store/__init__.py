@@ -1,7 +1,7 @@
 """The run folder, in which measurements are stored.
 
-`format` defines what its files hold, `files` reads and writes them, and `folder` locks a folder
-and resumes the run in it.
+`format` defines what its files hold, `files` reads and writes them, `migrations` updates what an
+older version has stored, and `folder` locks a folder and resumes the run in it.
 """
 
 from fimibench.store.files import append, read_manifest, read_run, replace_lines, write_manifest

@@ -22,6 +22,7 @@ from fimibench.store.format import (
     Run,
     WorkRow,
 )
+from fimibench.store.migrations import migrate_rows
 from fimine import InputError
 from fimine.errors import unknown
 from fimine.files import replacing
@@ -35,12 +36,9 @@ Line = TypeVar("Line", Row, WorkRow)
 def read_run(folder: Path | str) -> Run:
     """Read a run folder. A damaged line is left out, with a notice that names it."""
     folder = Path(folder)
-    return Run(
-        folder,
-        read_manifest(folder),
-        _read_lines(folder / MEASUREMENTS, Row),
-        _read_lines(folder / WORK, WorkRow),
-    )
+    manifest = read_manifest(folder)
+    rows = migrate_rows(manifest, _read_lines(folder / MEASUREMENTS, Row))
+    return Run(folder, manifest, rows, _read_lines(folder / WORK, WorkRow))
 
 
 def read_manifest(folder: Path) -> Manifest:

@@ -153,6 +153,8 @@ def _find_conflict(
 ) -> str | None:
     """Describe a change after which new measurements could not be compared with the stored ones."""
     advice = "choose another --out"
+    if old.format_version != new.format_version:
+        return f"an older fimibench measured it, by rules that have changed since; {advice}"
     available = {new.machine, *other_machines}
     if not any((row.machine or old.machine) in available for row in rows):
         return f"it was measured on another machine ({rows[0].machine or old.machine}); {advice}"

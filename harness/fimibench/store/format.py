@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 MEASUREMENTS = "measurements.jsonl"
 WORK = "work.jsonl"
@@ -65,6 +65,7 @@ class Row(BaseModel):
     job_mb: float | None
     queued_s: float | None = None
     digest: str | None = None
+    confirmed_by: str | None = None  # "catalog", or another implementation that agreed
     timed: Literal["job", "search"] = "job"
     note: str = ""
     instructions: Instructions | None = None
@@ -116,6 +117,10 @@ class ContestantInfo(BaseModel):
     implementation: str
     version: str | None = None
     sha256: str
+    env: list[str] = []  # only the names of the variables, since a value may be a secret
+    env_sha256: str | None = None
+    cores: list[int] = []  # those to which it was pinned
+    omits: str | None = None  # the results that it is declared to leave out
 
 
 class Missing(BaseModel):
@@ -163,6 +168,7 @@ class Manifest(BaseModel):
     started: str
     machine: Machine
     caches: dict[str, int] = {}
+    cpu_quota: float | None = None  # in cores
     method: Method
     versions: dict[str, str]
     commit: str | None = None

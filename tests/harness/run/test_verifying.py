@@ -54,10 +54,71 @@ def test_the_example_uses_the_names_of_the_data(lab, runner):
     assert row.note.endswith("it lacks {milk tea} with support 3")
 
 
-def test_two_others_outvote_the_reference(lab, runner):
+@pytest.mark.parametrize(
+    ("dataset", "task", "checker"),
+    [
+        ({"path": "lecture.dat", "supports": 3}, "closed", "fpgrowth"),
+        ({"graph": "friends.txt"}, "maximal", "tomita"),
+        ({"graph": "friends.txt"}, "all", "backtrack"),
+        ({"bipartite": "friends.txt"}, "maximal", "fpgrowth"),
+    ],
+)
+def test_a_lone_reference_is_checked_by_another_miner(lab, runner, dataset, task, checker):
+    lab.write("friends.txt", GRAPH)
+    (row,) = lab.measure(runner, datasets=[dataset], tasks=[task])
+    assert (row.status, row.verified, row.confirmed_by) == ("ok", "digest", checker)
+
+
+@pytest.fixture
+def checked_by(lab, monkeypatch):
+    """Put a command in the place of the miners that check the reference."""
+
+    def replace(miner):
+        contestants = lab.plan(miners=[miner]).series[0].contestants
+        monkeypatch.setattr(verify, "checking_miners", lambda _: contestants)
+
+    return replace
+
+
+def test_the_reference_is_not_confirmed_by_itself_in_any_form(lab, runner, checked_by):
+    checked_by({"label": "too slow", "command": "sleep 60"})
+    variant = {"miner": "lcm", "options": {"reduce": False}}
+    program = {"label": "ours", "command": "fim_{task} {input} {support} {output}"}
+    rows = lab.measure(runner, miners=["lcm", variant, program])
+    assert [(row.status, row.verified, row.confirmed_by) for row in rows] == 3 * [
+        ("ok", "none", None)
+    ]
+    assert all(row.digest for row in rows)
+
+
+def test_the_catalog_confirms_only_the_count(lab, runner, checked_by, monkeypatch):
+    checked_by({"label": "broken", "command": "false"})
+    monkeypatch.setattr(inputs.Input, "known_count", lambda *_: 11)
+    (row,) = lab.measure(runner, miners=["lcm"])
+    assert (row.verified, row.confirmed_by) == ("count", "catalog")
+
+
+def test_a_second_miner_that_disagrees_confirms_nothing(lab, runner, checked_by, caplog):
+    checked_by(toy("second", "drop"))
+    assert verdicts(lab.measure(runner, miners=["lcm"])) == {"lcm": ("ok", "none")}
+    assert "second disagrees with lcm" in caplog.text
+
+
+def test_two_implementations_confirm_each_other(lab, runner):
+    rows = lab.measure(runner, miners=["lcm", toy("toy")])
+    assert {row.miner: row.confirmed_by for row in rows} == {"lcm": "toy", "toy": "lcm"}
+
+
+def test_two_others_outvote_the_reference_unless_a_second_miner_confirms_it(
+    lab, runner, checked_by
+):
     twin = toy("twin", "drop")
     twin["command"] = twin["command"].replace("-S", "-S -B")
-    rows = lab.measure(runner, miners=["lcm", toy("one", "drop"), twin])
+    miners = ["lcm", toy("one", "drop"), twin]
+    rows = lab.measure(runner, miners=miners)
+    assert {row.miner: row.status for row in rows} == {"lcm": "ok", "one": "wrong", "twin": "wrong"}
+    checked_by({"label": "broken", "command": "false"})
+    rows = lab.measure(runner, miners=miners)
     assert {row.miner: row.status for row in rows} == {"lcm": "wrong", "one": "ok", "twin": "ok"}
 
 

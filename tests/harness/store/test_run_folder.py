@@ -54,11 +54,20 @@ def test_a_run_resumes_after_an_incomplete_line_and_measures_what_was_added(earl
             ),
             "another machine",
         ),
-        (lambda lab: edit_manifest(lab.out, format_version=2), "format version 2"),
+        (lambda lab: edit_manifest(lab.out, format_version=99), "format version 99"),
+        (lambda lab: edit_manifest(lab.out, format_version=1), "an older fimibench"),
         (lambda lab: (lab.out / store.MANIFEST).unlink(), "not a run folder"),
         (lambda lab: lab.write("run/manifest.json", '{"app": 1}'), "not the manifest of a run"),
     ],
-    ids=["data", "contestant", "machine", "newer format", "no run", "another program's"],
+    ids=[
+        "data",
+        "contestant",
+        "machine",
+        "newer format",
+        "older format",
+        "no run",
+        "another program's",
+    ],
 )
 def test_a_folder_that_cannot_be_resumed_is_refused_and_left_unchanged(earlier, change, message):
     change(earlier)
@@ -146,3 +155,19 @@ def test_a_folder_of_format_version_1_opens_completely(caplog):
     assert {info.kind for info in run.manifest.datasets} == {"itemsets", "cliques"}
     assert run.work
     assert run.manifest.factors
+    assert len(run.rows) == len((RUN_V1 / store.MEASUREMENTS).read_text().splitlines())
+
+
+def test_version_1_keeps_a_reference_verified_only_where_another_row_agrees(tmp_path):
+    def verified(folder):
+        rows = store.read_run(folder).rows
+        return [(r.verified, r.confirmed_by) for r in rows if r.miner in ("lcm", "degeneracy")]
+
+    assert verified(RUN_V1) == [("digest", "toy"), ("count", "toy")]
+    alone = shutil.copytree(RUN_V1, tmp_path / "alone")
+    lines = (alone / store.MEASUREMENTS).read_text().splitlines(keepends=True)
+    without_toy = "".join(line for line in lines if '"miner":"toy"' not in line)
+    (alone / store.MEASUREMENTS).write_text(without_toy)
+    assert verified(alone) == [("none", None), ("none", None)]
+    assert render([alone], tmp_path / "report").is_file()
+    assert (alone / store.MEASUREMENTS).read_text() == without_toy

@@ -57,7 +57,7 @@ def builtin_contestant(
         version=version("fimibench") if package == "fimine" else None,
         sha256=code_hash([name, sorted(options.items()), sources], []),
     )
-    return Contestant(info, kind, miner.tasks, server_spec, settings)
+    return Contestant(info, kind, miner.tasks, server_spec, name, settings)
 
 
 def compiled_for(processor: str, contestant: Contestant) -> Contestant:
@@ -84,6 +84,12 @@ def reference(kind: str) -> Contestant:
     """Return the miner with whose answers those of the other contestants are compared."""
     name = KINDS[kind].reference_miner
     return builtin_contestant(kind, name, name, {})
+
+
+@cache
+def checking_miners(kind: str) -> list[Contestant]:
+    """Return the miners that may check the reference's answer where nothing else confirms it."""
+    return [builtin_contestant(kind, name, name, {}) for name in KINDS[kind].checking_miners]
 
 
 @cache

@@ -51,4 +51,4 @@ def callable_contestant(
         "has_support": shape.has_support,
         "n_sides": len(shape.sides),
     }
-    return Contestant(info, kind, TASKS, server_spec, settings)
+    return Contestant(info, kind, TASKS, server_spec, target, settings)

@@ -20,6 +20,7 @@ from fimibench.contestants.modules import locate_package
 from fimibench.store import ContestantInfo
 from fimine import InputError
 from fimine.errors import unknown
+from fimine.kinds import KINDS
 from fimine.search.kind import TASKS
 
 SUPPORT_PLACEHOLDERS = ("support", "fraction", "percent")
@@ -27,6 +28,9 @@ PLACEHOLDERS = ("input", "output", "task", "threads", *SUPPORT_PLACEHOLDERS)
 SHELL_OPERATORS = {"|", "||", "&&", "&", ";", "<", ">", ">>", "2>", "2>&1"}
 # Other braces, as in an awk script or a shell's ${NAME}, stay as they are; {{x}} gives {x}.
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}|(?<!\$)\{([A-Za-z_]\w*)\}")
+OUR_PROGRAM_NAME = re.compile(
+    r"""[^\s'"]*\b(?:fimibench|fim_all|fim_closed|fim_maximal)(?![\w/-])"""
+)
 
 
 def command_contestant(
@@ -60,7 +64,17 @@ def command_contestant(
         sha256=code_hash(argv, sorted(files)),
     )
     server_spec = ServerSpec(adapter=None, folder=folder, variables=variables)
-    return Contestant(info, kind, TASKS, server_spec, argv=argv, warms_up=False, can_count=False)
+    is_ours = _runs_our_program(_substitute(template, {"task": task}), folder, variables)
+    voter = KINDS[kind].reference_miner if is_ours else info.sha256
+    return Contestant(
+        info, kind, TASKS, server_spec, voter, argv=argv, warms_up=False, can_count=False
+    )
+
+
+def _runs_our_program(text: str, folder: Path, variables: Variables) -> bool:
+    """Whether a command names one of fimibench's programs. Other authors use FIMI's names too."""
+    programs = (find_program(name, folder, variables) for name in OUR_PROGRAM_NAME.findall(text))
+    return any(b"fimibench.cli" in program.read_bytes() for program in programs if program)
 
 
 def _check_runs_revision(

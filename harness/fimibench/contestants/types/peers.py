@@ -104,6 +104,7 @@ def peer_contestant(name: str, label: str) -> Contestant:
         found.kind,
         found.tasks,
         ServerSpec(found.adapter, name),
+        name,
         found.settings,
         input_format=found.input_format,
         warms_up=found.warms_up,
