@@ -106,11 +106,12 @@ class Server:
         with open(stdin, "rb") as source, open(stdout, "wb") as destination:
             if self._forks:
                 return self._wait_for(self._launch(argv, source.fileno(), destination.fileno()))
+            import shutil
             import subprocess
 
-            cpu = _cpu_seconds()
+            program, cpu = shutil.which(argv[0]), _cpu_seconds()
             self._send(started=time.perf_counter())
-            status = subprocess.call(argv, stdin=source, stdout=destination)
+            status = subprocess.call(argv, executable=program, stdin=source, stdout=destination)
         return {"exit": status, "tree_cpu_s": _cpu_seconds() - cpu}
 
     def _launch(self, argv: list[str], stdin: int, stdout: int) -> int:

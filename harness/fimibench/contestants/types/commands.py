@@ -114,7 +114,7 @@ def uses_support(template: str) -> bool:
 
 
 def fill_placeholders(contestant: Contestant, job: Job) -> list[str]:
-    """Return the words of the command for one job, of which the first is the program's path."""
+    """Return the words of the command for one job."""
     values = {"input": job.input, "output": job.output, "task": job.task, "threads": job.threads}
     if job.support and job.rows:
         # The fraction is half a row below the count, so the program's rounding cannot change it.
@@ -126,9 +126,7 @@ def fill_placeholders(contestant: Contestant, job: Job) -> list[str]:
             "percent": f"{(100 * fraction).normalize():f}",
         }
     name, *arguments = (_substitute(word, values) for word in contestant.argv)
-    server_spec = contestant.server_spec
-    assert server_spec.folder
-    return [str(find_program(name, server_spec.folder, server_spec.variables) or name), *arguments]
+    return [os.path.expanduser(name), *arguments]  # noqa: PTH111, since pathlib would drop a "./"
 
 
 def _split(template: str) -> tuple[str, ...]:
