@@ -87,8 +87,8 @@ def tabulate(search: Search, node: Node, n_choices: int) -> None:
     else:
         _list_frequent(search, node, n_choices)
     group.n_choices = n_choices
-    store(group.choices, 0, load(node.ids, 0))
-    store(group.choices, 8, load(node.ids, 8))
+    for at in range(0, n_choices, 8):
+        store(group.choices, at, load(node.ids, at))
     emit_group(search.out, node.length, group)
 
 
