@@ -141,6 +141,15 @@ def test_an_impossible_result_is_an_error_that_quotes_it(added, result):
         fimine.find_itemsets(LECTURE, 1, miner="added").count()
 
 
+@pytest.mark.parametrize("result", [([0] * 200, 1), ([0], 3), ([0], 0)], ids=["repeats", "3", "0"])
+@pytest.mark.parametrize("format", ["fimi", "csv"])
+def test_a_repeated_id_or_an_impossible_support_never_reaches_a_writer(added, result, format):
+    added(lambda rows, min_support, task: [result])
+    found = fimine.find_itemsets([["x" * 1000], range(200)], 1, miner="added")
+    with pytest.raises(fimine.InputError, match="cannot be in this data"):
+        found.write(os.devnull, format)
+
+
 def test_the_empty_set_is_ignored(added):
     added(lambda rows, min_support, task: [((), 1), ({0}, 1)])
     assert list(fimine.find_itemsets([["tea"]], 1, miner="added")) == [(("tea",), 1)]
