@@ -2,9 +2,10 @@
 
 import threading
 from itertools import accumulate
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fimine.data.transactions import Transactions
 from fimine.errors import InputError
@@ -126,7 +127,7 @@ def _join(rows: _Rows, *later: _Rows) -> _Rows:
 def _move(
     rows: _Rows,
     part: _Rows,
-    ids: Any,
+    ids: NDArray[np.int32],
     first_row: int,
     first_element: int,
     share: int,
