@@ -17,7 +17,7 @@ COMMAND = "from fimibench.cli import main; main({!r}.split(), standalone_mode=Fa
 PROGRAMS = {
     "fim_all": "from fimibench.cli.fim import fim_all; sys.argv[1:] = 'a.dat', '1', 'o'; fim_all()",
     "mine": COMMAND.format("mine a.dat -s 1 --task closed -o out.csv"),
-    "a CSV file": COMMAND.format("mine a.csv --top 2"),
+    "a CSV file": COMMAND.format("mine a.csv -s 1"),
     "cliques": COMMAND.format("cliques edges.txt"),
     "bicliques": COMMAND.format("cliques edges.txt --task bicliques"),
     "the library": "import fimine; list(fimine.find_itemsets([[1]], 1, miner='eclat'))",
