@@ -1,14 +1,13 @@
 """Limits on the length of results."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from fimine.errors import InputError, check_integer
 
 UNLIMITED = 2**31 - 1
 
 
-@dataclass(frozen=True)
-class Lengths:
+class Lengths(NamedTuple):
     """The lengths from `min` to `max`, both included."""
 
     min: int = 0

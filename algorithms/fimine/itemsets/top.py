@@ -1,7 +1,6 @@
 """The k most frequent itemsets, from any miner: find the support that the k-th has."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cached_property
 from typing import IO, Any
 
@@ -45,11 +44,11 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
     @cached_property
     def _prepared(self) -> PreparedSearch:  # type: ignore[override]
         if self._search_at is None:
-            return replace(self._unranked, min_support=self._kth_support(self._unranked))
+            return self._unranked._replace(min_support=self._kth_support(self._unranked))
         search_at = self._search_at
 
         def prepared_at(support: int) -> PreparedSearch:
-            return replace(self._unranked, search=search_at(support))
+            return self._unranked._replace(search=search_at(support))
 
         return prepared_at(self._bisect(prepared_at))
 
@@ -66,9 +65,8 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
         while high - low > 1:
             # The first steps are small, since dense data has too many results just below the top.
             support, step = high - min(step, (high - low) // 2), 2 * step
-            count = (
-                prepared_at(support).count(enough=lambda counts: counts.total() > plenty).total()
-            )
+            counts = prepared_at(support).count_results(enough=lambda c: c.total() > plenty)
+            count = counts.total()
             if count > plenty:
                 low = support
             elif count < self._k:

@@ -21,7 +21,7 @@ from fimine.files import replacing
 
 logger = logging.getLogger("fimine")
 
-_KEY_DIGITS = 24
+_MIN_KEY_DIGITS = 16
 _SUFFIX = ".code"
 _NUMBER_BYTES = 4
 _DAY = 24 * 60 * 60
@@ -42,7 +42,7 @@ def cache_folder() -> Path:
 
 
 def cache_file(name: str, key: str) -> Path:
-    return cache_folder() / f"{name}-{key[:_KEY_DIGITS]}{_SUFFIX}"
+    return cache_folder() / f"{name}-{key}{_SUFFIX}"
 
 
 def read(path: Path) -> Code | None:
@@ -82,7 +82,7 @@ def _checksum(content: bytes) -> bytes:
 @cache
 def _prune(folder: Path) -> None:
     """Remove the code that has not been used for long. Other files are left alone."""
-    for path in folder.glob(f"*-{'[0-9a-f]' * _KEY_DIGITS}{_SUFFIX}"):
+    for path in folder.glob(f"*-{'[0-9a-f]' * _MIN_KEY_DIGITS}*{_SUFFIX}"):
         with suppress(OSError):
             if path.stat().st_mtime < time.time() - _MAX_UNUSED_TIME:
                 path.unlink()

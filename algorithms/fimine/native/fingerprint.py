@@ -5,14 +5,14 @@ global name that the bytecode uses, through any module of any package. So a chan
 constant or a struct changes the keys of just those entries that depend on it.
 """
 
-import hashlib
+import marshal
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
 from functools import cache
-from importlib.util import find_spec
+from importlib.util import find_spec, source_hash
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -30,9 +30,9 @@ _PROCESSOR_FIELDS = ("vendor_id", "cpu family", "model", "flags", "Features", "C
 
 
 def fingerprint(entry: Kernel, signature: Signature) -> str:
-    parts = [_toolchain()]
+    parts: list[Any] = [_toolchain()]
     _describe((entry, signature), parts, {})
-    return hashlib.sha256(repr(parts).encode()).hexdigest()
+    return source_hash(repr(parts).encode()).hex()  # hashlib takes longer to import than all this
 
 
 def _describe(value: Any, parts: list[Any], seen: dict[int, Any]) -> None:
@@ -55,13 +55,21 @@ def _parts_of(value: Any) -> Iterator[Any]:
     if isinstance(value, Kernel):
         yield from (value.inline, value.function)
     elif isinstance(value, Primitive):
-        yield from (value.result, value.emit)
+        if value.emit.__module__.startswith(f"{__package__}."):  # The toolchain covers its source.
+            yield from (
+                value.emit.__module__,
+                value.emit.__qualname__,
+                *_free_variables(value.emit),
+            )
+        else:
+            yield from (value.result, value.emit)
     elif isinstance(value, FunctionType):
-        yield from (value.__code__, value.__defaults__, *_used_by(value))
-    elif isinstance(value, CodeType):
-        yield from (value.co_code, value.co_argcount, " ".join(value.co_names), value.co_consts)
+        code = value.__code__
+        bytecode = code.co_code, code.co_argcount, code.co_names, code.co_consts
+        # Later versions of marshal's format would depend on which objects are shared.
+        yield from (source_hash(marshal.dumps(bytecode, 2)), value.__defaults__, *_used_by(value))
     elif isinstance(value, type) and issubclass(value, StructBase):
-        yield from value._field_types.items()
+        yield from (" ".join(value._field_types), *value._field_types.values())
     elif isinstance(value, type):
         yield from (value.__module__, value.__qualname__)
     elif isinstance(value, np.ndarray):
@@ -75,7 +83,7 @@ def _parts_of(value: Any) -> Iterator[Any]:
 def _used_by(function: FunctionType) -> Iterator[Any]:
     """The values of a function's free and global variables, and of their modules' attributes."""
     names = list(_names_in(function.__code__))
-    values = [cell.cell_contents for cell in function.__closure__ or ()]
+    values = _free_variables(function)
     values += (function.__globals__[name] for name in names if name in function.__globals__)
     modules = {np}  # numpy is covered by its version, and its attributes appear as they are used
     for value in values:
@@ -83,6 +91,10 @@ def _used_by(function: FunctionType) -> Iterator[Any]:
             modules.add(value)
             values += (vars(value)[name] for name in names if name in vars(value))
         yield value
+
+
+def _free_variables(function: Any) -> list[Any]:
+    return [cell.cell_contents for cell in function.__closure__ or ()]
 
 
 def _names_in(code: CodeType) -> Iterator[str]:
@@ -93,20 +105,19 @@ def _names_in(code: CodeType) -> Iterator[str]:
 
 
 @cache
-def _toolchain() -> str:
+def _toolchain() -> bytes:
     """A hash of the compiler, with its versions and settings, and of the processor."""
     files = sorted(Path(__file__).parent.glob("*.py"))
     for package in ("numba", "llvmlite"):  # their versions, without importing them
         if (spec := find_spec(package)) and spec.origin:
             files.append(Path(spec.origin).with_name("_version.py"))
     files.append(Path(".numba_config.yaml"))
-    digest = hashlib.sha256()
+    hashes = []
     for file in files:
         with suppress(OSError):
-            digest.update(file.read_bytes())
+            hashes.append(source_hash(file.read_bytes()))
     settings = sorted(pair for pair in os.environ.items() if pair[0].startswith("NUMBA_"))
-    digest.update(repr((sys.version, np.__version__, settings, _processor())).encode())
-    return digest.hexdigest()
+    return source_hash(repr((hashes, sys.version, np.__version__, settings, _processor())).encode())
 
 
 def _processor() -> list[str]:

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -23,6 +22,8 @@ def run_parallel(function: Callable[[int, threading.Event], T], n_parts: int) ->
     failed = threading.Event()
     if n_parts == 1:
         return [function(0, failed)]
+    from concurrent.futures import ThreadPoolExecutor
+
     with ThreadPoolExecutor(n_parts - 1, "fimine") as pool:
         try:
             others = [pool.submit(function, part, failed) for part in range(1, n_parts)]

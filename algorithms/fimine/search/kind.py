@@ -1,9 +1,8 @@
 """What a kind of pattern is. Each kind has one descriptor, and `fimine.kinds` lists them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from importlib import import_module
-from typing import IO, TYPE_CHECKING, Any, Protocol, Self
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol, Self
 
 from fimine.sinks.shape import ResultShape
 
@@ -32,8 +31,7 @@ class Data(Protocol):
         """Write the data in the plainest text format of its type."""
 
 
-@dataclass(frozen=True)
-class DataType:
+class DataType(NamedTuple):
     """What patterns are found in. Several kinds may share one type of data."""
 
     noun: str  # as in "the file holds no transactions"
@@ -46,8 +44,7 @@ class DataType:
     example: str  # a tiny file in that format, for warming up
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(NamedTuple):
     """All that the harness needs to know about one kind of pattern."""
 
     name: str  # the plural, by which configs, stored runs and miners refer to the kind

@@ -99,7 +99,7 @@ def _check_fits(prepared: PreparedSearch, estimate: MemoryEstimate) -> None:
         cut_short |= monotonic() > deadline and size_of(counts) > room
         return cut_short
 
-    counts = prepared.count(enough=enough)
+    counts = prepared.count_results(enough=enough)
     if (size := size_of(counts)) > room:
         bound = "at least " if cut_short or counts.total() > _MAX_BY_LENGTH else ""
         raise TooLarge(

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import IO, TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -75,11 +74,11 @@ class Results(Generic[Result]):
         """The number of results, exact however large."""
         if self._derived_from is not None and not self._is_limited:
             return self._derived_from.count()
-        return self._prepared.count().total()
+        return self._prepared.count_results().total()
 
     def count_by_length(self) -> dict[int, int]:
         """The number of results of each length that has any, shortest first."""
-        return self._by_length(self._prepared.count())
+        return self._by_length(self._prepared.count_results())
 
     def digest(self) -> "Digest":
         """A fingerprint of the results' names and supports, whatever their order."""
@@ -109,7 +108,7 @@ class Results(Generic[Result]):
         """`write` as FIMI text, and `count_by_length`, from one search."""
         with open_output(destination) as stream:
             return self._by_length(
-                self._prepared.count(self._text_writers(partial(write_all, stream)))
+                self._prepared.count_results(self._text_writers(partial(write_all, stream)))
             )
 
     def to_frame(self) -> "pd.DataFrame":
@@ -170,7 +169,7 @@ class Results(Generic[Result]):
     def _write(self, stream: IO[bytes], format: str) -> int:
         # Results that go to the terminal show the progress themselves.
         shown = self._prepared.progress and not getattr(stream, "isatty", bool)()
-        prepared = replace(self._prepared, progress=shown)
+        prepared = self._prepared._replace(progress=shown)
         if format == "fimi":
             writers = self._text_writers(partial(write_all, stream))
             return _count_lines(prepared.run(writers, count=_count_lines))

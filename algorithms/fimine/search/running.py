@@ -4,10 +4,9 @@ import sys
 import threading
 from collections.abc import Callable, Generator
 from contextlib import suppress
-from dataclasses import dataclass
 from queue import SimpleQueue
 from time import monotonic
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from fimine.data.lengths import Lengths
 from fimine.runtime.pool import Drain, WorkerPool
@@ -34,8 +33,7 @@ class _Enough(Exception):
     """Ends a count early."""
 
 
-@dataclass(frozen=True)
-class PreparedSearch:
+class PreparedSearch(NamedTuple):
     """A search that is ready to run, any number of times, into sinks of the caller's choice."""
 
     search: Callable[[WorkerPool], None]
@@ -86,7 +84,7 @@ class PreparedSearch:
             pool.run(self.search)
         return sinks
 
-    def count(
+    def count_results(
         self, *others: SinkFactory[Drainable], enough: Callable[["Counts"], bool] | None = None
     ) -> "Counts":
         """Count the results. `enough` is asked now and then, and can end the search early."""
