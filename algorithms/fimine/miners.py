@@ -131,6 +131,15 @@ _BUILT_IN = (
         "Tomita, Tanaka and Takahashi (2006)",
         tasks=("maximal",),
     ),
+    Miner(
+        "mbe",
+        "bicliques",
+        "fimine.bicliques.mbe.search",
+        "the tuned engine: lists of neighbours near the root, and vectors of bit masks below",
+        "after AdaMBE",
+        tasks=("maximal",),
+        threaded=True,
+    ),
 )
 
 
@@ -186,7 +195,8 @@ def _check_added(miner: object, others: list[Miner]) -> None:
         raise TypeError("it is not a fimine.miners.Miner")
     if any((other.kind, other.name) == (miner.kind, miner.name) for other in others):
         raise ValueError(f"there is already a miner named {miner.name!r}")
-    kinds = dict.fromkeys(ours.kind for ours in _BUILT_IN)
+    # A miner of bicliques is added as one of closed itemsets.
+    kinds = dict.fromkeys(ours.kind for ours in _BUILT_IN if ours.kind != "bicliques")
     if miner.kind not in kinds:
         raise ValueError(unknown("kind", miner.kind, kinds))
     tasks = dict.fromkeys(task for ours in _of_kind(miner.kind, _BUILT_IN) for task in ours.tasks)

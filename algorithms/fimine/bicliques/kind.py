@@ -22,7 +22,7 @@ BICLIQUES = Kind(
     parameters=(),
     data=BIPARTITE_GRAPH,
     shape=ResultShape(sides=("left", "right")),
-    reference_miner="lcm",
-    checking_miners=("fpgrowth", "eclat"),
+    reference_miner="mbe",
+    checking_miners=("lcm", "fpgrowth", "eclat"),
     find=imported_on_use("fimine.bicliques.find", "find_bicliques"),
 )

@@ -67,7 +67,8 @@ def count_below(vertices: Int32s, size: int, bound: int) -> int:
 
 
 @inlined
-def _holds(vertices: Int32s, size: int, vertex: int) -> bool:
+def holds(vertices: Int32s, size: int, vertex: int) -> bool:
+    """Whether an ascending list holds `vertex`."""
     position = count_below(vertices, size, vertex)
     return position < size and vertices[position] == vertex
 
@@ -77,7 +78,7 @@ def adjacent(graph: Adjacency, one: int, other: int) -> bool:
     if graph.row_starts[one] >= 0:
         return graph.matrix[graph.row_starts[one] + (other >> 6)] >> (other & 63) & 1 != 0
     neighbours, degree = neighbours_of(graph, one)
-    return _holds(neighbours, degree, other)
+    return holds(neighbours, degree, other)
 
 
 @kernel
@@ -97,7 +98,7 @@ def intersect(graph: Adjacency, vertices: Int32s, size: int, vertex: int, common
     elif size <= degree:
         for index in range(size):
             common[count] = other = vertices[index]
-            count += _holds(neighbours, degree, other)
+            count += holds(neighbours, degree, other)
     else:
         n_skipped = 0
         for index in range(degree):

@@ -34,12 +34,18 @@ class BipartiteGraph:
         both = TwoSidedNames(*sides)
         return cls(Graph.from_pairs(vertices, both, n_threads), both)
 
+    @property
+    def larger_side(self) -> int:
+        """The side with more vertices: 0 for the left, and 1 for the right."""
+        left, right = self.names.side_ranges
+        return int(len(right) > len(left))
+
     def as_transactions(self) -> Transactions:
         """A row for each vertex of the larger side, with its neighbours as the items.
 
         Itemset miners are faster with many rows and few items than the other way round.
         """
-        side = max(self.names.side_ranges, key=len)
+        side = self.names.side_ranges[self.larger_side]
         offsets = self.graph.offsets[side.start : side.stop + 1]
         items = self.graph.neighbours[offsets[0] : offsets[-1]]
         return Transactions(offsets - offsets[0], items, self.names, trusted=True)

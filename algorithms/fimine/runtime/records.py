@@ -44,6 +44,8 @@ class RecordBuffer(Struct):
     budget: int  # work left until the next flush; negative while work is being counted
     work_wanted: bool  # another thread is idle; see `WorkerPool.share`
     on_flush: Callback
+    only_counts: bool  # no sink needs the items of the results; see `count_results`
+    counts_by_length: Int64s
     counting: bool
     counted: int  # while counting, work since the last flush
     nodes: Int64s  # while counting, by depth
@@ -57,6 +59,7 @@ class RecordBuffer(Struct):
             words=np.empty(CAPACITY + longest + 2 * MAX_ENTRIES + 128, np.int32),
             budget=-1 if counting else FLUSH_INTERVAL,
             on_flush=Callback(on_flush),
+            counts_by_length=np.zeros(longest + 32, np.int64),
             counting=counting,
             nodes=np.zeros(depths, np.int64),
             elements=np.zeros(depths, np.int64),
@@ -111,6 +114,12 @@ def emit(out: RecordBuffer, length: int, support: int) -> None:
     at = _begin(out, length, 0, 1)
     out.words[at], out.words[at + 1] = 0, support
     _end(out, at + 2)
+
+
+@inlined
+def count_results(out: RecordBuffer, length: int, count: int) -> None:
+    """Report `count` results by their length alone, which is allowed if `out.only_counts`."""
+    out.counts_by_length[length] += count
 
 
 class ResultGroup(Struct):

@@ -55,16 +55,17 @@ class PreparedSearch(NamedTuple):
         open_sink: SinkFactory[Sink],
         *others: SinkFactory[Drainable],
         count: Callable[[list[Sink]], int],
-        filter_lengths: bool = True,
+        only_counts: bool = False,
     ) -> list[Sink]:
         """Search to the end, and return the sinks that `open_sink` made, one for each thread.
 
-        `count` tells from those sinks how many results there are so far. Without `filter_lengths`,
-        the sinks may be given results of any length.
+        `count` tells from those sinks how many results there are so far. With `only_counts`, the
+        sinks may be given results of any length, and need no items; see `count_results`.
         """
         sinks: list[Sink] = []
 
         def open_all(out: RecordBuffer) -> Drain:
+            out.only_counts = only_counts
             sinks.append(first := open_sink(out, pool))
             opened: list[Drainable] = [first, *(open_other(out, pool) for open_other in others)]
 
@@ -74,7 +75,7 @@ class PreparedSearch(NamedTuple):
 
             return drain
 
-        pool = self.new_pool(lambda out: self._filtered(out, pool, open_all, filter_lengths))
+        pool = self.new_pool(lambda out: self._filtered(out, pool, open_all, not only_counts))
         if self.progress and sys.stderr and sys.stderr.isatty():
             from fimine.search.progress import ProgressLine
 
@@ -116,7 +117,7 @@ class PreparedSearch(NamedTuple):
             *others,
         ]
         with suppress(_Enough):
-            self.run(*openers, count=lambda sinks: counts().total(), filter_lengths=bool(others))
+            self.run(*openers, count=lambda sinks: counts().total(), only_counts=not others)
         return counts()
 
     def list_into(self, deliver: Callable[["Batch", WorkerPool], None]) -> int:

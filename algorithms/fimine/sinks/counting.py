@@ -36,9 +36,10 @@ class ResultCounter(Struct):
         """The shapes so far. Another thread may ask while this counter is being filled."""
         free, present = (axis.tolist() for axis in np.nonzero(self._small != 0))
         counts = self._small[free, present].tolist()
-        return self._shapes.copy() + Counter(
-            dict(zip(zip(present, free, strict=True), counts, strict=True))
-        )
+        shapes = Counter(dict(zip(zip(present, free, strict=True), counts, strict=True)))
+        by_length = np.asarray(self.cursor.out.counts_by_length)
+        shapes.update({(n, 0): int(by_length[n]) for n in np.flatnonzero(by_length != 0).tolist()})
+        return self._shapes.copy() + shapes
 
 
 @entry()

@@ -1,7 +1,7 @@
 import csv
 import io
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import combinations, islice
 
 import numpy as np
@@ -12,11 +12,14 @@ from hypothesis import strategies as st
 
 import fimine
 from fimine.kinds import KINDS
+from fimine.runtime.pool import WorkerPool
 
 
 def brute_force(edges):
     """Intersect the left vertices' neighbourhoods in every way."""
-    rights = {left: frozenset(v for u, v in edges if u == left) for left, _ in edges}
+    rights = defaultdict(frozenset)
+    for left, right in edges:
+        rights[left] |= {right}
     closed = set()
     for neighbours in rights.values():
         closed |= {neighbours, *(neighbours & other for other in closed)}
@@ -31,13 +34,107 @@ def as_sets(found):
     return Counter((frozenset(left), frozenset(right)) for left, right in found)
 
 
-@settings(max_examples=80)
-@given(st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), max_size=35))
-def test_small_graphs_match_brute_force(edges):
-    found, expected = fimine.find_bicliques(edges), brute_force(edges)
+def with_sides_of(bicliques, min_left, min_right):
+    kept = (
+        sides for sides in bicliques if len(sides[0]) >= min_left and len(sides[1]) >= min_right
+    )
+    return Counter(kept)
+
+
+def assert_finds(found, expected):
     assert as_sets(found) == expected
     assert found.count() == len(expected)
     assert found.count_by_length() == Counter(len(left) + len(right) for left, right in expected)
+
+
+def random_edges(n_left, n_right, density, seed, skew=0):
+    """With `skew`, the first vertices of the right side have far more edges than the last."""
+    chances = density / np.arange(1, n_right + 1) ** skew
+    return np.argwhere(np.random.default_rng(seed).random((n_left, n_right)) < chances).tolist()
+
+
+small_graphs = st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6)), max_size=35)
+
+
+@pytest.mark.parametrize("miner", ["mbe", "lcm"])
+@settings(max_examples=80)
+@given(small_graphs)
+def test_small_graphs_match_brute_force(miner, edges):
+    assert_finds(fimine.find_bicliques(edges, miner), brute_force(edges))
+
+
+@pytest.mark.parametrize("miner", ["mbe", "lcm"])
+@settings(max_examples=80)
+@given(small_graphs, st.integers(0, 4), st.integers(0, 4))
+def test_least_sizes_only_leave_results_out(miner, edges, min_left, min_right):
+    found = fimine.find_bicliques(edges, miner, min_left=min_left, min_right=min_right)
+    assert_finds(found, with_sides_of(brute_force(edges), min_left, min_right))
+
+
+@pytest.mark.parametrize(
+    "edges",
+    [
+        random_edges(400, 9, 0.6, 1),
+        random_edges(500, 120, 0.9, 2, skew=1.2),
+        random_edges(30, 25, 0.4, 3),
+        [*random_edges(150, 150, 0.012, 4), *((0, v) for v in range(140))]
+        + [(u, 0) for u in range(145)],
+        [(u, v) for u in range(200) for v in range(u % 90 + 1)],
+        [(u, 3 * v + copy) for u, v in random_edges(300, 7, 0.6, 5) for copy in range(3)],
+    ],
+    ids=["dense", "sparse", "few rows", "a hub on each side", "nested", "equal items"],
+)
+def test_every_form_of_node_matches_brute_force(edges):
+    expected = brute_force(edges)
+    for least in (1, 1), (2, 1), (1, 3), (3, 4), (70, 2):
+        kept = with_sides_of(expected, *least)
+        assert_finds(fimine.find_bicliques(edges, min_left=least[0], min_right=least[1]), kept)
+        mirrored = fimine.find_bicliques(np.flip(edges, 1), min_left=least[1], min_right=least[0])
+        assert as_sets((left, right) for right, left in mirrored) == kept
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_deep_sparse_nodes_agree_with_closed_itemsets(seed):
+    edges = random_edges(3000, 200, 1 - seed / 20, seed, skew=1 + seed / 20)
+    least = {"min_left": 1 + seed % 2, "min_right": 1 + seed % 3 * 2}
+    expected = fimine.find_bicliques(edges, "lcm", **least).digest()
+    assert fimine.find_bicliques(edges, **least).digest() == expected
+
+
+@pytest.mark.parametrize("least", [{"min_left": 9}, {"min_right": 9}], ids=str)
+def test_a_least_size_prunes_the_search(least):
+    def nodes(**options):
+        return sum(level.nodes for level in fimine.find_bicliques(edges, **options).work())
+
+    edges = random_edges(90, 80, 0.2, 1)
+    assert nodes(**least) < nodes() / 2
+
+
+def test_a_least_size_must_be_a_count():
+    with pytest.raises(fimine.InputError, match="min_left"):
+        fimine.find_bicliques([(1, 1)], min_left=-1)
+    assert fimine.find_bicliques([(1, 1)], min_right=10**30).count() == 0
+
+
+def test_a_hub_on_each_side_takes_linear_work():
+    steps = np.arange(1, 20_000)
+    sides = [(steps * 0, steps), (steps, steps * 0), (steps, steps)]
+    found = fimine.find_bicliques(np.concatenate([np.column_stack(ends) for ends in sides]))
+    assert sum(level.cells for level in found.work()) < 20 * len(steps)
+
+
+def test_threads_share_the_branches_and_find_the_same(monkeypatch):
+    edges = [*random_edges(150, 90, 0.25, 1), *((u, -1) for u in range(150))]
+    expected = fimine.find_bicliques(edges, threads=1)
+    offered, offer = [], WorkerPool.offer
+    monkeypatch.setattr("fimine.runtime.pool.SINGLE_THREAD_TIME", 0)
+    monkeypatch.setattr(
+        WorkerPool, "offer", lambda pool, part: (offered.append(part), offer(pool, part))
+    )
+    found = fimine.find_bicliques(edges, threads=8)
+    assert found.digest() == expected.digest()
+    assert found.count_by_length() == expected.count_by_length()
+    assert offered
 
 
 @pytest.mark.parametrize("shape", [(63, 65), (65, 63), (129, 8), (8, 129), (130, 130)])

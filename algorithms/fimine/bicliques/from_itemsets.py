@@ -10,21 +10,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fimine.bicliques.sides import emit_sides
 from fimine.cliques.adjacency import Adjacency, intersect, neighbours_of
 from fimine.data.bipartite import BipartiteGraph
+from fimine.itemsets.find import find_itemsets
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Int32s, as_int32s, copy
+from fimine.native.vectors import LANES32
 from fimine.runtime.pool import WorkerPool
-from fimine.runtime.records import RecordBuffer, count_work, emit, set_item
+from fimine.runtime.records import RecordBuffer, count_work
 from fimine.search.results import Results
+
+
+def find_closed(
+    data: BipartiteGraph, min_sizes: tuple[int, int], miner: str, n_threads: int, **options: Any
+) -> Results[Any]:
+    """The closed itemsets of the bicliques whose left and right sides have at least `min_sizes`."""
+    min_support, min_length = min_sizes[data.larger_side], min_sizes[1 - data.larger_side]
+    rows = data.as_transactions()
+    return find_itemsets(
+        rows, min_support, "closed", miner, n_threads, min_length=min_length, **options
+    )
 
 
 def add_occurrences(data: BipartiteGraph, closed: Results[Any], pool: WorkerPool) -> None:
     """Report each closed itemset of `data.as_transactions()` together with its occurrences."""
-    graph, scratch = Adjacency(data.graph), np.empty(data.graph.max_degree, np.int32)
+    graph, scratch = Adjacency(data.graph), np.empty(data.graph.max_degree + LANES32, np.int32)
     with closing(closed.batches()) as batches:
         for items, ends, _ in batches:
-            _report(pool.out, graph, data.names.divider, items, ends, scratch)
+            padded = np.pad(items, (0, LANES32))
+            _report(pool.out, graph, data.names.divider, padded, ends, scratch)
 
 
 @entry("bicliques")
@@ -40,11 +55,7 @@ def _report(
     for end in ends:
         itemset, size = as_int32s(items.ctypes.data) + start, end - start
         support = _find_occurrences(graph, itemset, size, occurrences)
-        if itemset[0] < divider:
-            _put_sides(out, itemset, size, occurrences, support, divider)
-        else:
-            _put_sides(out, occurrences, support, itemset, size, divider)
-        emit(out, size + 1 + support, 0)
+        emit_sides(out, itemset, size, occurrences, support, divider)
         count_work(out, 0, 1, size * support)
         start = end
 
@@ -60,14 +71,3 @@ def _find_occurrences(graph: Adjacency, itemset: Int32s, size: int, occurrences:
     for index in range(size):
         support = intersect(graph, occurrences, support, itemset[index], occurrences)
     return support
-
-
-@inlined
-def _put_sides(
-    out: RecordBuffer, left: Int32s, n_left: int, right: Int32s, n_right: int, divider: int
-) -> None:
-    for index in range(n_left):
-        set_item(out, index, left[index])
-    set_item(out, n_left, divider)
-    for index in range(n_right):
-        set_item(out, n_left + 1 + index, right[index])
