@@ -7,7 +7,7 @@ the sum of their hashes, so the tallies of disjoint sets can simply be added.
 
 from fimine.itemsets.baselines.common.sorting import sort
 from fimine.native.arena import Arena, alloc32, alloc64
-from fimine.native.bits import mix
+from fimine.native.bits import lowest_bit, mix
 from fimine.native.heap import Heap, reserve32
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s, Int64s, as_int64s, clear, copy
@@ -30,6 +30,7 @@ VISIT_WORDS = 4
 class Forest(Struct):
     nodes: Int32s
     size: int
+    n_ranks: int
     heads: Int32s  # for each rank, the list of the nodes at which paths start with it
     # Whether paths share their common prefixes, so that each of those lists has at most one node.
     # In sparse data they share little, and the search for a child is not worth its time.
@@ -67,6 +68,7 @@ def new_forest(arena: Arena, prototype: Forest, block: int, n_ranks: int, shared
     forest: Forest = struct_at(alloc64(arena, _FOREST_WORDS), prototype)
     forest.heap, forest.block, forest.size, forest.shared = prototype.heap, block, 1, shared
     forest.nodes, forest.heads = reserve32(forest.heap, block, _FIELDS), alloc32(arena, n_ranks)
+    forest.n_ranks = n_ranks
     clear(forest.heads, n_ranks)
     return forest
 
@@ -94,6 +96,22 @@ def insert(forest: Forest, path: Int32s, length: int, tally: int) -> None:
         _tally(fields)[0], link[0] = tally, size
         link, size = fields + _CHILD, size + 1
     forest.size = size
+
+
+@inlined
+def sort_and_insert(forest: Forest, path: Int32s, length: int, tally: int, ordered: Int32s) -> None:
+    """Insert ranks that are in any order. They are sorted into `ordered`, which may be `path`."""
+    if forest.n_ranks <= 64:
+        word = 0
+        for index in range(length):
+            word |= 1 << path[index]
+        for index in range(length):
+            ordered[index] = lowest_bit(word)
+            word &= word - 1
+    else:
+        copy(ordered, path, length)
+        sort(ordered, length)
+    insert(forest, ordered, length, tally)
 
 
 @kernel
@@ -176,20 +194,18 @@ def insert_visited(
         path[length] = rank
         lengths[visit[DEPTH]] = length = length + (rank != DROPPED)
         if visit[ENDING] and length:
-            copy(ordered, path, length)
-            sort(ordered, length)
-            insert(target, ordered, length, visit[ENDING])
+            sort_and_insert(target, path, length, visit[ENDING], ordered)
 
 
 @kernel
-def has_full_path(forest: Forest, rank: int, n_ranks: int) -> bool:
+def has_full_path(forest: Forest, rank: int) -> bool:
     """Whether one path holds the first rank and all the later ones."""
     top = forest.heads[rank]
     while top != NO_NODE:
         node, expected = top, rank
         while node != NO_NODE and _fields(forest, node)[_RANK] == expected:
             node, expected = _fields(forest, node)[_CHILD], expected + 1
-        if expected == n_ranks:
+        if expected == forest.n_ranks:
             return True
         top = _fields(forest, top)[_SIBLING]
     return False

@@ -22,6 +22,7 @@ from fimine.itemsets.baselines.afopt.forest import (
     insert_visited,
     new_forest,
     push_right,
+    sort_and_insert,
     support_in,
     tally_of_row,
     traverse,
@@ -127,7 +128,7 @@ def _grow(state: Afopt, branch: Branch) -> None:
     """Report the itemsets below P."""
     problem, arena, task = state.problem, state.problem.arena, state.problem.task
     for rank in range(branch.n_ranks):
-        if task == MAXIMAL and has_full_path(branch.maximal, rank, branch.n_ranks):
+        if task == MAXIMAL and has_full_path(branch.maximal, rank):
             break  # the remaining branches hold only subsets of a frequent itemset
         length = add_item(problem, branch.length, branch.items[rank])
         tally = branch.tallies[rank]
@@ -215,7 +216,7 @@ def _project(state: Afopt, branch: Branch, rank: int, visits: Int64s, n_visits: 
         stored, n_stored = traverse(arena, parent.maximal, rank)
         count_work(problem.out, branch.depth, 0, n_stored)
         insert_visited(arena, branch.maximal, stored, n_stored, state.new_ranks)
-        if has_full_path(branch.maximal, 0, branch.n_ranks):
+        if has_full_path(branch.maximal, 0):
             return False
     insert_visited(arena, branch.rows, visits, n_visits, state.new_ranks)
     return True
@@ -292,8 +293,7 @@ def _store_maximal(problem: Problem, branch: Branch, length: int) -> None:
         for index in range(n_later):
             path[index] = branch.ranks[later[index]]
         if n_later:
-            sort(path, n_later)
-            insert(branch.maximal, path, n_later, 1)
+            sort_and_insert(branch.maximal, path, n_later, 1, path)
         count_work(problem.out, branch.depth, 0, n_later)
         branch = branch.parent
     release(problem.arena, mark)
