@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from fimine.errors import InputError, unknown
+from fimine.search.kind import TASKS
 from fimine.search.miner import Miner, Option, PythonMiner, switch
 
 __all__ = ["Miner", "Option", "PythonMiner", "get_miner", "list_miners"]
@@ -15,7 +16,7 @@ logger = logging.getLogger("fimine")
 ENTRY_POINT_GROUP = "fimine.miners"
 
 
-_BUILT_IN = (
+_COMPILED = (
     Miner(
         "lcm",
         "itemsets",
@@ -141,6 +142,44 @@ _BUILT_IN = (
         threaded=True,
     ),
 )
+
+
+def _textbook(
+    name: str,
+    summary: str,
+    source: str = "Uno's lecture",
+    kind: str = "itemsets",
+    tasks: tuple[str, ...] = TASKS,
+) -> Miner:
+    module = f"fimine.textbook.{name.replace('-', '_')}"
+    return PythonMiner(f"textbook-{name}", kind, module, f"plain Python: {summary}", source, tasks)
+
+
+# These are written to be read. They are slow, so nothing should choose one by default.
+TEXTBOOK = (
+    _textbook("backtrack", "backtracking that scans the database"),
+    _textbook("down-project", "backtracking with down-projection"),
+    _textbook("deliver", "backtracking with occurrence deliver"),
+    _textbook("reduce", "backtracking with database reduction"),
+    _textbook("apriori", "level by level, with subset pruning"),
+    _textbook("eclat", "integers as bitsets"),
+    _textbook("closed", "reverse search with closure and parent"),
+    _textbook(
+        "lcm",
+        "prefix-preserving closure extension; hypercube decomposition",
+        "Uno, Asai, Arimura and Uchida (FIMI'03)",
+    ),
+    _textbook("cliques", "backtracking with CAND", kind="cliques", tasks=("all", "maximal")),
+    _textbook("maxcliq", "reverse search with C(K) and P(K)", kind="cliques", tasks=("maximal",)),
+    _textbook(
+        "tomita",
+        "Bron–Kerbosch with pivoting",
+        "Tomita, Tanaka and Takahashi (2006)",
+        kind="cliques",
+        tasks=("maximal",),
+    ),
+)
+_BUILT_IN = (*_COMPILED, *TEXTBOOK)
 
 
 # A maximal biclique is a closed itemset with its occurrences, so those miners serve both kinds.

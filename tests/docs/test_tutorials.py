@@ -5,6 +5,7 @@ import json
 import re
 import shlex
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from click.testing import CliRunner
@@ -48,6 +49,17 @@ def test_the_examples_of_the_library_page_give_the_output_shown():
 
 def test_the_examples_of_the_cliques_page_give_the_output_shown():
     assert run_page("cliques.md")
+
+
+def test_the_textbook_page_shows_the_trees_that_its_commands_draw():
+    def texts(folder):
+        return {
+            path.name: [text.text for text in ElementTree.parse(path).findall(".//{*}text")]
+            for path in folder.glob("*.svg")
+        }
+
+    assert run_page("textbook.md")
+    assert texts(Path()) == texts(DOCS / "textbook") != {}
 
 
 def test_the_rules_tutorial_gives_the_output_shown():

@@ -3,7 +3,7 @@
 import itertools
 import random
 
-from fimine.miners import list_miners
+from fimine.miners import PythonMiner, list_miners
 
 LECTURE = [[1, 2, 5, 6, 7, 9], [2, 3, 4, 5], [1, 2, 7, 8, 9], [1, 7, 9], [2, 7, 9], [2]]
 
@@ -87,8 +87,10 @@ def lowest_feasible_support(rows, task, limit):
     return support, expected
 
 
-def variants():
+def variants(compiled_only=False):
     """Each miner's name with each combination of its options."""
     for miner in list_miners("itemsets"):
+        if compiled_only and isinstance(miner, PythonMiner):
+            continue
         for values in itertools.product(*(option.choices for option in miner.options.values())):
             yield miner.name, dict(zip(miner.options, values, strict=True))

@@ -18,7 +18,7 @@ from fimine.readers.tables.options import LAYOUTS
 
 ITEMSETS = KINDS["itemsets"]
 
-_reading_options = option_group(
+reading_options = option_group(
     click.option(
         "--layout", type=click.Choice(LAYOUTS), help="What a line of FILE means; see above."
     ),
@@ -76,7 +76,7 @@ _reading_options = option_group(
 )
 @result_options
 @search_options
-@_reading_options
+@reading_options
 def mine(
     file: str,
     support: str | None,

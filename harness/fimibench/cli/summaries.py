@@ -8,6 +8,7 @@ SUMMARIES = {
     "history": "Plot stored runs over their commits, and find where they changed.",
     "mine": "List the frequent, closed or maximal itemsets of a file.",
     "cliques": "List the cliques or bicliques of a graph.",
+    "tree": "Draw the search tree of a textbook miner on a small file.",
     "datasets": "List, fetch, describe and generate datasets.",
     "compile": "Fill the cache of compiled code, as for a container image or a CI cache.",
     "miners": "List the miners with their tasks and options.",

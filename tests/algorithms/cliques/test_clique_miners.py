@@ -27,6 +27,8 @@ from fimine.kinds import KINDS
 from fimine.runtime.pool import WorkerPool
 
 every_miner = pytest.mark.parametrize(("miner", "task"), MINERS_AND_TASKS)
+COMPILED = [(miner, task) for miner, task in MINERS_AND_TASKS if not miner.startswith("textbook-")]
+every_compiled_miner = pytest.mark.parametrize(("miner", "task"), COMPILED)
 # These skip most cliques that are not maximal, and so can handle large ones.
 PRUNING = ["degeneracy", "reverse_search", "tomita"]
 
@@ -66,7 +68,7 @@ def test_neighbourhoods_across_word_boundaries_match_brute_force(width):
     edges += [(-1, -2), (-2, -3)]
     for task in ("all", "maximal"):
         expected = brute_force(edges, task)
-        for miner in (miner for miner, its_task in MINERS_AND_TASKS if its_task == task):
+        for miner in (miner for miner, its_task in COMPILED if its_task == task):
             assert as_sets(fimine.find_cliques(edges, task, miner)) == expected, (miner, task)
 
 
@@ -102,7 +104,7 @@ def test_a_clique_of_thousands_overflows_no_stack(miner):
     assert fimine.find_cliques(edges, miner=miner).count_by_length() == {1999: 2}
 
 
-@every_miner
+@every_compiled_miner
 def test_a_long_path_and_a_huge_star_take_linear_time_and_no_stack(miner, task):
     steps = np.arange(100_000)
     path = fimine.find_cliques(np.column_stack([steps, steps + 1]), task, miner)
@@ -147,7 +149,7 @@ def test_threads_split_branches_and_find_the_same(edges, task, monkeypatch):
     assert any(task.split for task in tasks)
 
 
-@every_miner
+@every_compiled_miner
 def test_leaving_the_loop_stops_an_endless_search(miner, task):
     results = iter(fimine.find_cliques(complete_multipartite([3] * 60), task, miner))
     assert len(set(islice(results, 1000))) == 1000
@@ -157,7 +159,7 @@ def test_leaving_the_loop_stops_an_endless_search(miner, task):
     assert time.process_time() - before < 0.025
 
 
-@every_miner
+@every_compiled_miner
 def test_work_is_counted_by_depth(miner, task):
     work = fimine.find_cliques(gnp(40, 0.6, 4), task, miner).work()
     assert sum(level.nodes > 0 for level in work) > 1
@@ -195,6 +197,8 @@ def _known_counts():
 
 
 def _is_quick_enough(miner, by_length):
+    if miner.startswith("textbook-"):
+        return sum(count << length for length, count in by_length.items()) < 20_000
     if miner == "backtrack":
         return sum(count << length for length, count in by_length.items()) < 10**7
     return miner == "degeneracy" or sum(by_length.values()) < 120_000

@@ -10,6 +10,7 @@ import fimine
 from itemset_oracle import as_dict, brute_force, lowest_feasible_support, random_rows, variants
 
 WORD_BOUNDARIES = [31, 32, 33, 63, 64, 65, 127, 128, 129]
+SMALL = 400  # rows × items, up to which the miners in plain Python are quick
 SHAPES = (
     [
         (n_rows, n_items)
@@ -49,6 +50,8 @@ def answers(task):
 @every_variant
 def test_sizes_around_word_boundaries(miner, options, task):
     for data, support, expected in answers(task):
+        if miner.startswith("textbook-") and data.n_rows * data.n_items > SMALL:
+            continue
         found = fimine.find_itemsets(data, support, task, miner, **options)
         assert as_dict(found) == expected, (data, support)
 

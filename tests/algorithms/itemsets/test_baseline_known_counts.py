@@ -27,7 +27,7 @@ def lowest_supports(miner, options):
     ("miner", "options", "name"),
     [
         (miner, options, name)
-        for miner, options in variants()
+        for miner, options in variants(compiled_only=True)
         if miner != "lcm"
         for name in lowest_supports(miner, options)
     ],

@@ -12,7 +12,7 @@ from fimine.miners import get_miner
 from fimine.runtime.pool import WorkerPool
 from itemset_oracle import as_dict, brute_force, variants
 
-BASELINES = [(miner, options) for miner, options in variants() if miner != "lcm"]
+BASELINES = [(miner, options) for miner, options in variants(compiled_only=True) if miner != "lcm"]
 every_variant = pytest.mark.parametrize(("miner", "options"), BASELINES, ids=str)
 
 

@@ -12,12 +12,14 @@ import pandas as pd
 import pytest
 
 import fimine
-from fimine.miners import list_miners
+from fimine.miners import PythonMiner, list_miners
 from fimine.search import materialize, progress
 from fimine.search.kind import TASKS
 from itemset_oracle import LECTURE, as_dict, brute_force, lowest_feasible_support, random_rows
 
-every_miner = pytest.mark.parametrize("miner", [miner.name for miner in list_miners("itemsets")])
+# All miners in plain Python report through the same code, so the quickest stands for them here.
+COMPILED = [miner.name for miner in list_miners("itemsets") if not isinstance(miner, PythonMiner)]
+every_miner = pytest.mark.parametrize("miner", [*COMPILED, "textbook-lcm"])
 every_task = pytest.mark.parametrize("task", TASKS)
 
 SAMPLES = [
@@ -41,7 +43,7 @@ def written(found, format):
 @every_task
 @every_miner
 def test_lengths_filter_the_task(miner, task):
-    for rows in SAMPLES:
+    for rows in SAMPLES if miner in COMPILED else SAMPLES[:2]:
         support, everything = lowest_feasible_support(rows, task, 600)
         for least, most in [(None, 1), (2, None), (2, 3), (4, 4), (3, 7), (30, None)]:
             expected = {
