@@ -9,7 +9,7 @@ from fimine.sinks.shape import ResultShape
 if TYPE_CHECKING:
     from fimine.data.names import Names
     from fimine.files import Destination
-    from fimine.sinks.answers import TextResult
+    from fimine.sinks.answers import Dialect, TextResult
     from fimine.sinks.digest import Digest
 
 TASKS = ("all", "closed", "maximal")  # each kind has some or all of these
@@ -66,19 +66,23 @@ class Kind(NamedTuple):
     def has_support(self) -> bool:
         return "support" in self.parameters
 
-    def digest_of(self, stream: IO[bytes]) -> "Digest":
+    def digest_of(self, stream: IO[bytes], dialect: "Dialect | None" = None) -> "Digest":
         """Read results of this kind back from their lines of text, and return their digest."""
         from fimine.sinks.answers import digest_of
 
-        return digest_of(stream, self.shape)
+        return digest_of(stream, self.shape, dialect)
 
     def bucket_of(
-        self, stream: IO[bytes], index: int, limit: int | None = None
+        self,
+        stream: IO[bytes],
+        index: int,
+        limit: int | None = None,
+        dialect: "Dialect | None" = None,
     ) -> "list[TextResult]":
         """The results in a stream that fall into one bucket of the digest, up to `limit`."""
         from fimine.sinks.answers import bucket_of
 
-        return bucket_of(stream, index, self.shape, limit)
+        return bucket_of(stream, index, self.shape, limit, dialect)
 
 
 def imported_on_use(module: str, function: str) -> Callable[..., Any]:

@@ -4,19 +4,27 @@ A line has the form that `ResultShape` describes. A support may also be written 
 `1 2 #SUP: 5`. A result with an empty side, such as the empty itemset, is ignored.
 """
 
-from typing import IO, Any
+import re
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from fimine.data.names import DIVIDER
+from fimine.data.names import DIVIDER, Names
 from fimine.errors import InputError
 from fimine.native.bits import low_bits
 from fimine.native.jit import entry, inlined
-from fimine.native.pointers import Bytes, Int32s, as_int64s
+from fimine.native.pointers import Bytes, Int32s, Int64s, as_int64s
 from fimine.native.structs import Struct
 from fimine.readers.text.streams import PADDING, read_chunks
 from fimine.readers.text.tokens import SPACE, find_marks, not_text, token_length
-from fimine.sinks.digest import Digest, PartialDigest, add_result, hash_name, hash_on_side
+from fimine.sinks.digest import (
+    Digest,
+    PartialDigest,
+    add_result,
+    hash_name,
+    hash_names,
+    hash_on_side,
+)
 from fimine.sinks.shape import ResultShape
 
 # A result as text shows it: a frozenset of names for each side, and then the support or None.
@@ -26,6 +34,15 @@ _OPEN, _CLOSE, _ZERO = b"()0"
 _DIVIDER = ord(DIVIDER)
 _SPMF_LABEL = int.from_bytes(b"#SUP:", "little")
 _FINE, _NOT_TEXT = -1, -2
+_MAX_DIGITS = 10
+_FRACTIONAL_SUPPORT = r"(?:\(|#SUP: )\s*(?:\d*[.,]\d+(?:e[-+]?\d+)?%?|\d+%)\)?\s*$"
+
+
+class Dialect(NamedTuple):
+    """How one program's lines differ from ours."""
+
+    comment_starts: str = ""  # A line that starts with one of these characters is skipped.
+    names: Names | None = None  # The names for which the program writes 1, 2, ...
 
 
 class AnswerReader(Struct):
@@ -35,14 +52,23 @@ class AnswerReader(Struct):
     has_supports: bool
     n_dividers: int
     wanted: int
+    starts_comment: Bytes  # for each byte, whether a line that starts with it is skipped
+    n_numbered: int  # how many names are written as numbers; 0 if they stand for themselves
+    hashes: Int64s  # of those names
     text: Bytes
     marks: Int32s
     n_lines: int
     hits: Int32s  # for each result to collect: where its items start and end, and its support
     n_hits: int
 
-    def __init__(self, shape: ResultShape, wanted: int = -1) -> None:
-        super().__init__(sums=PartialDigest(), wanted=wanted)
+    def __init__(
+        self, shape: ResultShape, wanted: int = -1, dialect: Dialect | None = None
+    ) -> None:
+        comment_starts, self._names = dialect or Dialect()
+        starts_comment = np.isin(np.arange(256), list(comment_starts.encode())).astype(np.uint8)
+        super().__init__(sums=PartialDigest(), wanted=wanted, starts_comment=starts_comment)
+        if self._names:
+            self.n_numbered, self.hashes = len(self._names), hash_names(self._names)
         self.has_supports, self.n_dividers = shape.has_support, shape.n_dividers
         self.collected: list[TextResult] = []
         self._marks = np.empty(0, np.int32)
@@ -60,25 +86,51 @@ class AnswerReader(Struct):
             raise not_text()
         if outcome != _FINE:
             line = text[outcome:length][:200].tobytes().splitlines()[0].decode(errors="replace")
-            items = "1 2 | 3 4" if self.n_dividers else "1 2"
-            form = f"'{items} (5)' or '{items} #SUP: 5'" if self.has_supports else f"'{items}'"
-            raise InputError(f"line {self.n_lines + 1} is {line!r}, where {form} is expected")
+            raise InputError(f"line {self.n_lines + 1} is {line!r}, {self._explain(line)}")
         for start, end, support in self._hits[: self.n_hits].tolist():
-            names = [name.decode(errors="replace") for name in text[start:end].tobytes().split()]
+            names = list(map(self._name_of, text[start:end].tobytes().split()))
             sides = [names]
             if self.n_dividers:
                 sides = [names[: names.index(DIVIDER)], names[names.index(DIVIDER) + 1 :]]
             self.collected.append((*map(frozenset, sides), support if self.has_supports else None))
 
+    def _name_of(self, token: bytes) -> str:
+        text = token.decode(errors="replace")
+        if not self._names:
+            return text
+        number = int(token) if token.isdigit() and len(token) <= _MAX_DIGITS else 0
+        return str(self._names[number - 1]) if 0 < number <= len(self._names) else f"unknown:{text}"
+
+    def _explain(self, line: str) -> str:
+        if self.has_supports and re.search(_FRACTIONAL_SUPPORT, line):
+            return (
+                "whose support is a percentage or a fraction; "
+                "make the program write the number of rows, as in '1 2 (5)'"
+            )
+        items = "1 2 | 3 4" if self.n_dividers else "1 2"
+        form = f"'{items} (5)' or '{items} #SUP: 5'" if self.has_supports else f"'{items}'"
+        return f"where {form} is expected"
+
 
 @inlined
 def _number(digits: Bytes, length: int) -> int:
     """The value of a numeral that could be a support, or -1."""
-    value = 0 if 0 < length <= 10 else -1
+    value = 0 if 0 < length <= _MAX_DIGITS else -1
     for place in range(length):
         digit = digits[place] - _ZERO
         value = 10 * value + digit if value >= 0 and 0 <= digit <= 9 else -1
     return value if value < 2**31 else -1
+
+
+@inlined
+def _hash_item(reader: AnswerReader, token: Bytes) -> int:
+    length = token_length(token)
+    if not reader.n_numbered:
+        return hash_name(token, length)
+    number = _number(token, length)
+    if 0 < number <= reader.n_numbered:
+        return reader.hashes[number - 1]
+    return hash_name(token, length) + 1  # It must not be taken for the name that it spells.
 
 
 @inlined
@@ -108,6 +160,8 @@ def _digest_lines(reader: AnswerReader, length: int) -> int:
         if text[marks[mark]] > SPACE:
             continue
         n_items, support = mark - first, 0
+        if reader.starts_comment[text[marks[first]]]:
+            n_items = 0
         if n_items and reader.has_supports:
             n_items, support = _split_support(text, marks + first, n_items)
             if support < 0:
@@ -120,7 +174,7 @@ def _digest_lines(reader: AnswerReader, length: int) -> int:
                 has_empty_side |= item == side_start
                 side, side_start = side + 1, item + 1
             else:
-                items_hash += hash_on_side(hash_name(name, token_length(name)), side)
+                items_hash += hash_on_side(_hash_item(reader, name), side)
         if n_items and side != reader.n_dividers:
             return marks[first]
         if n_items > side_start and not has_empty_side:
@@ -134,19 +188,23 @@ def _digest_lines(reader: AnswerReader, length: int) -> int:
     return _FINE if n_marks >= 0 else _NOT_TEXT
 
 
-def digest_of(stream: IO[bytes], shape: ResultShape) -> Digest:
+def digest_of(stream: IO[bytes], shape: ResultShape, dialect: Dialect | None = None) -> Digest:
     """The digest of the results in a stream, in constant memory."""
-    reader = AnswerReader(shape)
+    reader = AnswerReader(shape, dialect=dialect)
     for text, length in read_chunks(stream):
         reader.read_chunk(text, length)
     return Digest.of([reader.sums])
 
 
 def bucket_of(
-    stream: IO[bytes], index: int, shape: ResultShape, limit: int | None = None
+    stream: IO[bytes],
+    index: int,
+    shape: ResultShape,
+    limit: int | None = None,
+    dialect: Dialect | None = None,
 ) -> list[TextResult]:
     """The results in a stream that fall into one bucket of the digest, or the first `limit`."""
-    reader = AnswerReader(shape, index)
+    reader = AnswerReader(shape, index, dialect)
     for text, length in read_chunks(stream):
         reader.read_chunk(text, length)
         if limit is not None and len(reader.collected) >= limit:

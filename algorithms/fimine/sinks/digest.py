@@ -45,6 +45,10 @@ class Digest:
     def value(self) -> int:
         return int(self.buckets.sum())
 
+    def __add__(self, other: "Digest") -> "Digest":
+        """The digest of the results of both."""
+        return Digest(self.count + other.count, self.buckets + other.buckets)
+
     def differing_bucket(self, other: "Digest") -> int | None:
         differing = np.flatnonzero(self.buckets != other.buckets)
         return int(differing[0]) if len(differing) else None

@@ -26,6 +26,7 @@ log = logging.getLogger("fimibench")
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Look in this folder first for the catalog's datasets.",
 )
+@click.option("--build", is_flag=True, help="Run the config's `build` command first.")
 @click.option("--dry-run", is_flag=True, help="Check the config, print the plan, and stop.")
 @click.option(
     "--redo",
@@ -38,6 +39,7 @@ def run(
     config: str,
     out: Path | None,
     data_dir: Path | None,
+    build: bool,
     dry_run: bool,
     redo: tuple[str, ...],
     scheduler: str | None,
@@ -47,8 +49,12 @@ def run(
     from fimibench.config.loading import load_config
     from fimibench.plan.series import make_plan
     from fimibench.report.summary import print_plan, print_summary
+    from fimibench.run.build import run_build
 
-    plan = make_plan(load_config(config))
+    loaded = load_config(config)
+    if build:
+        run_build(loaded)
+    plan = make_plan(loaded)
     for peer in plan.missing_contestants:
         log.warning("left out: %s", peer.reason)
     if dry_run:

@@ -1,5 +1,5 @@
 """Reads and checks configs.
 
-`document` parses the YAML text, `schema` defines the keys, and `loading` finds presets and
-applies `extends`.
+`document` parses the YAML text, `schema` defines the keys, `sweeps` expands lists of options,
+and `loading` finds presets and applies `extends`.
 """

@@ -5,6 +5,7 @@ from pathlib import Path
 from fimibench.config.document import Document
 from fimibench.config.report import ReportSettings
 from fimibench.config.schema import Config, MinerSection, Origin, rewording_errors
+from fimibench.config.sweeps import sweep_options
 from fimibench.shipped import shipped
 from fimine import InputError
 from fimine.errors import unknown
@@ -39,6 +40,10 @@ def _load(path: Path, extended_by: list[Path]) -> Config:
     document = Document(path, path.name if preset else str(path), preset)
     config = Config.parse(document)
     config.name = config.name or path.stem
+    if config.miners:  # Assigning to a key marks it as given, which `extends` looks at.
+        config.miners = sweep_options(config.miners)
+    for dataset in config.datasets:
+        dataset.miners = dataset.miners and sweep_options(dataset.miners)
     with rewording_errors(Origin(document, ("report",)), list(ReportSettings.model_fields)):
         ReportSettings.model_validate(config.report)
     if config.extends is None:
@@ -70,4 +75,4 @@ def _extend(base: Config, config: Config) -> Config:
 def _merge_miners(old: list[MinerSection], new: list[MinerSection]) -> list[MinerSection]:
     """Append the new miners. One that has the label of an old miner replaces it."""
     replaced = {miner.effective_label for miner in new}
-    return [miner for miner in old if miner.effective_label not in replaced] + new
+    return [miner for miner in old if not any(map(miner.answers_to, replaced))] + new

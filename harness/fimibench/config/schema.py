@@ -1,8 +1,10 @@
 """The keys of a config, and the checks that need nothing but the config itself."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -10,6 +12,8 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    JsonValue,
+    StrictBool,
     ValidationError,
     create_model,
     model_validator,
@@ -17,14 +21,19 @@ from pydantic import (
 
 from fimibench.config.document import Document
 from fimibench.config.values import (
+    Commands,
+    Cores,
+    Environment,
     InterfaceName,
     KindName,
     Megabytes,
+    OmissionName,
     OneOrMore,
     OutputName,
     PercentageText,
     Positive,
     ProcessorName,
+    RoundingName,
     RowsText,
     Seconds,
     SupportText,
@@ -37,10 +46,18 @@ from fimine import InputError
 from fimine.errors import unknown
 from fimine.kinds import KINDS
 from fimine.readers.tables.options import ReadOptions
-from fimine.search.kind import Kind
+from fimine.search.kind import TASKS, Kind
 
 # The key that names a file, such as `path` or `graph`, says which kind of pattern is searched for.
 KIND_BY_FILE_KEY = {kind.data.config_key: kind for kind in KINDS.values()}
+# A contestant has exactly one of these keys. Each is listed with the further keys that only some
+# types of contestant take.
+KEYS_BY_TYPE = {
+    "miner": ("options", "interface", "processor", "module"),
+    "program": ("path", "version", "rounding", "omits"),
+    "command": ("options", "version", "stdin", "rounding", "omits"),
+    "callable": ("options", "version", "python", "omits"),
+}
 
 
 @dataclass(frozen=True)
@@ -95,18 +112,29 @@ class Section(BaseModel):
 
 
 class MinerSection(Section):
-    """A contestant: a built-in miner or peer by name, a command, or a Python callable."""
+    """A contestant: a built-in miner or peer by name, a known program, a command or a callable."""
 
     miner: Text | None = None
-    command: Text | None = None
+    program: Text | None = None
+    command: Commands | None = None
     callable: Text | None = None
     label: Text | None = None
-    options: dict[str, Any] = {}
-    interface: Annotated[str, InterfaceName] | None = None
-    processor: Annotated[str, ProcessorName] | None = None
-    python: Text | None = None
     tasks: OneOrMore[Task] | None = None
     kind: Annotated[str, KindName] | None = None
+    env: Environment = {}
+    cores: Cores | None = None
+    options: dict[str, JsonValue] = {}
+    interface: Annotated[str, InterfaceName] | None = None
+    processor: Annotated[str, ProcessorName] | None = None
+    module: Text | None = None
+    path: Text | None = None
+    version: Text | None = None
+    stdin: StrictBool | Text = False
+    rounding: Annotated[str, RoundingName] | None = None
+    omits: Annotated[str, OmissionName] | None = None
+    python: Text | None = None
+
+    _label_of_sweep: str | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -116,26 +144,49 @@ class MinerSection(Section):
     @property
     def effective_label(self) -> str:
         """The `label`, or else one that is made of the miner's name and its settings."""
-        options = [f"{key}={str(value).lower()}" for key, value in self.options.items()]
-        words = [self.miner or self.callable, *options, self.interface, self.processor]
-        return self.label or " ".join(filter(None, words))
+        name = self.module or self.miner or self.callable or PurePath(self.path or "").name
+        words = [name, *describe_options(self.options), self.interface, self.processor]
+        return self.label or " ".join(filter(None, words)) or str(self.program)
+
+    @property
+    def commands(self) -> dict[str, str]:
+        """The command for each task that has one."""
+        if isinstance(self.command, str):
+            return dict.fromkeys(TASKS, self.command)
+        return self.command or {}
+
+    def variant(self, **changes: Any) -> Self:
+        """One of the contestants of a sweep. It also answers to the label of the whole sweep."""
+        variant = self.model_copy(update=changes)
+        variant._label_of_sweep = self.label
+        return variant
+
+    def answers_to(self, label: str) -> bool:
+        return label in (self.effective_label, self._label_of_sweep)
 
     def check(self) -> None:
         super().check()
-        if len(self._given("miner", "command", "callable")) != 1:
-            raise self.origin.error("give exactly one of 'miner', 'command' and 'callable'")
+        types = self._given(*KEYS_BY_TYPE)
+        if len(types) != 1:
+            keys = "'miner', 'program', 'command' and 'callable'"
+            raise self.origin.error(f"give exactly one of {keys}")
+        for key in type(self).model_fields:
+            owners = [repr(name) for name, keys in KEYS_BY_TYPE.items() if key in keys]
+            if owners and getattr(self, key) and repr(types[0]) not in owners:
+                raise self.origin.error(f"this key goes only with {' or '.join(owners)}", key)
         if self.command and not self.label:
             raise self.origin.error("a command needs a 'label'")
-        if self.options and not self.miner:
-            raise self.origin.error("only a built-in miner takes options", "options")
-        if self.interface and not self.miner:
-            raise self.origin.error(
-                "only a built-in miner or a peer takes an 'interface'", "interface"
-            )
-        if self.processor and not self.miner:
-            raise self.origin.error("only a built-in miner takes a 'processor'", "processor")
-        if self.python and not self.callable:
-            raise self.origin.error("only a callable takes an interpreter", "python")
+        if self.program and not self.path:
+            raise self.origin.error("a program needs the 'path' of its file or folder")
+
+
+def describe_options(options: Mapping[str, object]) -> list[str]:
+    return [f"{key}={format_option(value)}" for key, value in options.items()]
+
+
+def format_option(value: object) -> str:
+    """An option's value as YAML spells it."""
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 _FILE_FIELDS: dict[str, Any] = dict.fromkeys(KIND_BY_FILE_KEY, (Text | None, None))
@@ -213,6 +264,7 @@ class Config(Section):
     miners: OneOrMore[MinerSection] = []
     threads: OneOrMore[Positive] = [1]
     output: Annotated[Output, OutputName] = "discard"
+    cores: Cores | None = None
     repeats: Positive = 3
     limits: LimitsSection = LimitsSection.model_construct()
     counters: bool = False

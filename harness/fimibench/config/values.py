@@ -63,6 +63,26 @@ def parse_percentage(value: object) -> float:
     return float(match[1]) / 100
 
 
+def _check_commands(value: Any) -> Any:
+    """Accept one command, or one for each task."""
+    by_task = value if isinstance(value, dict) and value else {TASKS[0]: value}
+    for task, command in by_task.items():
+        if task not in TASKS:
+            raise ValueError(unknown("task", str(task), TASKS))
+        if not isinstance(command, str) or not command:
+            raise ValueError(f"{command!r} is not a command; write it as one text, in quotes")
+    return value
+
+
+def _check_environment(variables: dict[str, str]) -> dict[str, str]:
+    for name, value in variables.items():
+        if not (name.isascii() and name.isidentifier()):
+            raise ValueError(f"{name!r} cannot be the name of an environment variable")
+        if "\0" in value:
+            raise ValueError(f"the value of {name} holds a null character")
+    return variables
+
+
 def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
@@ -87,6 +107,12 @@ SupportText = Annotated[Any, AfterValidator(_check_support)]
 PercentageText = Annotated[Any, AfterValidator(_check_percentage)]
 RowsText = Annotated[Any, AfterValidator(_check_rows)]
 OneOrMore = Annotated[list[T], Field(min_length=1), BeforeValidator(as_list)]
+Commands = Annotated[str | dict[str, str], BeforeValidator(_check_commands)]
+# A value may be a secret, so the config that a run stores has only the names.
+Environment = Annotated[dict[str, str], AfterValidator(_check_environment), PlainSerializer(sorted)]
+Cores = OneOrMore[Annotated[int, Field(ge=0)]]
+RoundingName = _one_of("rounding", ("nearest", "up", "down"))
+OmissionName = _one_of("convention", ("in_every_row",))
 OutputName = _one_of("output", ("discard", "file", "count"))
 ProcessorName = _one_of("processor", ("avx2", "sse4"))
 InterfaceName = _one_of("interface", ("count", "count_by_length", "digest", "iterate", "to_frame"))

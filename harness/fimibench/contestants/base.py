@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from fimibench.store import ContestantInfo
 
-InputFormat = Literal["plain", "adjacency"]
+InputFormat = Literal["plain", "adjacency", "from_one"]
 Variables = tuple[tuple[str, str], ...]  # environment variables to add, as names and values
 
 
@@ -43,11 +43,16 @@ class ServerSpec:
     folder: Path | None = None  # The server's working directory.
     module: str | None = None  # The user's module, which the server imports.
     variables: Variables = ()
+    cores: tuple[int, ...] = ()  # Those to which the server and its jobs are pinned, if any.
 
 
 @dataclass(frozen=True, eq=False)
 class Contestant:
-    """A contestant for one kind of pattern. A command has an `argv`; the others have `settings`."""
+    """A contestant for one kind of pattern.
+
+    A command has an `argv`, and its `settings` are the values of its own placeholders. For any
+    other contestant, they are what its adapter gets.
+    """
 
     info: ContestantInfo
     kind: str  # A name in `fimine.kinds.KINDS`.
@@ -60,6 +65,12 @@ class Contestant:
     input_format: InputFormat = "plain"
     warms_up: bool = True  # Whether it is called on a tiny input before it is measured.
     can_count: bool = True  # Whether it can give the number of results without writing them.
+    omits: str | None = None  # The results that it leaves out by convention.
+    comment_starts: str = "@"  # A line of output that starts with one of these is not a result.
+    # The remaining fields are for commands.
+    stdin: str | None = None  # The file for its standard input, with placeholders.
+    rounds_down: bool = False  # How it turns a share of the rows into a count.
+    no_results_error: str | None = None  # Matches the error by which it says that it found nothing.
 
     @property
     def label(self) -> str:
@@ -72,14 +83,23 @@ class Contestant:
 
     def with_interface(self, interface: str) -> "Contestant":
         """Return this contestant, set up to deliver its results through another interface."""
-        info = self.info.model_copy(update={"sha256": code_hash([self.info.sha256, interface], [])})
-        server_spec = replace(self.server_spec, identity=f"{self.server_spec.identity} {interface}")
-        return replace(
-            self,
-            info=info,
-            server_spec=server_spec,
-            settings=self.settings | {"interface": interface},
-        )
+        changed = self.depending_on(interface)
+        changed = changed.with_server(identity=f"{self.server_spec.identity} {interface}")
+        return replace(changed, settings=self.settings | {"interface": interface})
+
+    def with_variables(self, variables: Variables) -> "Contestant":
+        merged = dict(self.server_spec.variables) | dict(variables)
+        return self.with_server(variables=tuple(merged.items()))
+
+    def with_server(self, **changes: Any) -> "Contestant":
+        return replace(self, server_spec=replace(self.server_spec, **changes))
+
+    def with_info(self, **changes: Any) -> "Contestant":
+        return replace(self, info=self.info.model_copy(update=changes))
+
+    def depending_on(self, setting: object) -> "Contestant":
+        """Return this contestant with a hash that also covers `setting`."""
+        return self.with_info(sha256=code_hash([self.info.sha256, setting], []))
 
 
 def code_hash(texts: Iterable[object], paths: Iterable[Path]) -> str:

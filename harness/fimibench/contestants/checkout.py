@@ -1,4 +1,4 @@
-"""A git revision in which `fimibench check` looks for the contestants."""
+"""Where contestants are looked for: beside the config, or in a revision that `check` has built."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,3 +42,20 @@ class Checkout:
     def contains(self, path: Path) -> bool:
         """Whether the path is in this revision's tree or in its Python environment."""
         return path.resolve().is_relative_to(self.home)
+
+
+@dataclass(frozen=True)
+class Workplace:
+    """The folder in which a contestant is looked for and runs, with its environment variables."""
+
+    folder: Path
+    variables: Variables = ()
+    checkout: Checkout | None = None
+    can_build: bool = False  # Whether the config has a `build`.
+
+    def missing(self, what: str) -> InputError:
+        """The error for a file that is not there, such as "./m is not an executable file"."""
+        if self.checkout:
+            return NotInRevision(f"{what} in the revision; try a 'build'")
+        advice = "; --build runs the config's 'build' first" if self.can_build else ""
+        return InputError(f"{what} in {self.folder} or on the PATH{advice}")

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from fimibench.contestants.base import Variables
-from fimibench.contestants.checkout import Checkout, NotInRevision
+from fimibench.contestants.checkout import NotInRevision, Workplace
 from fimine import InputError
 
 FIND_PACKAGE_SCRIPT = """
@@ -18,15 +18,13 @@ print(json.dumps(list(spec.submodule_search_locations or [spec.origin]) if spec 
 """
 
 
-def locate_package(
-    module: str, interpreter: Path, folder: Path, checkout: Checkout | None
-) -> list[Path]:
+def locate_package(module: str, interpreter: Path, place: Workplace) -> list[Path]:
     """Return the files or folders of a module's top-level package.
 
-    With a `checkout`, the package must be part of that revision.
+    In a checkout, the package must be part of that revision.
     """
-    package = module.partition(".")[0]
-    paths = find_package(package, interpreter, folder, checkout.variables if checkout else ())
+    package, folder, checkout = module.partition(".")[0], place.folder, place.checkout
+    paths = find_package(package, interpreter, folder, place.variables)
     if checkout is None:
         if not paths:
             raise InputError(f"there is no module {package!r} in {folder} or for {interpreter}")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fimibench.contestants.base import Contestant, Job
-from fimibench.contestants.types import commands
+from fimibench.contestants.types import templates
 from fimibench.measure.server_pool import ServerPool
 from fimibench.measure.server_process import Reply, ServerProcess
 from fimibench.store import Limits, Method, Status
@@ -69,12 +69,15 @@ class JobRunner:
         limits: Limits,
     ) -> Reply:
         if contestant.argv:
-            to_stdout = "output" not in commands.placeholders(" ".join(contestant.argv))
-            stdout = job.output if to_stdout else os.devnull
-            argv = commands.fill_placeholders(contestant, job)
-            return process.request(
-                limits, False, do="execute", argv=argv, stdin=os.devnull, stdout=stdout
+            argv = templates.fill_placeholders(contestant, job)
+            stdin, stdout = templates.standard_streams(contestant, job)
+            reply = process.request(
+                limits, False, do="execute", argv=argv, stdin=stdin, stdout=stdout
             )
+            harmless = contestant.no_results_error
+            if harmless and re.search(harmless, process.error_output()):
+                reply.fields["exit"] = min(reply.fields.get("exit", 0), 0)  # A signal still counts.
+            return reply
         fields = asdict(replace(job, settings=contestant.settings))
         if self._method == "fork":
             # A callable's warm-up is not repeated, since it may cost as much as a real job.

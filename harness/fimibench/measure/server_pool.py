@@ -12,8 +12,9 @@ from fimibench.contestants import adapters
 from fimibench.contestants.base import Contestant, Job, ServerSpec
 from fimibench.measure.server_process import Reply, ServerProcess
 from fimibench.store import Limits, Method
-from fimibench.store.machine import default_limits, usable_cores
+from fimibench.store.machine import default_limits
 from fimine.kinds import KINDS
+from fimine.runtime.resources import usable_cores
 
 COMPILE_LIMIT_S = 900
 MIN_WARM_UP_LIMIT_S = 10

@@ -65,6 +65,8 @@ class ServerProcess:
             start_new_session=True,
         )
         self._root = psutil.Process(self._process.pid)
+        if server_spec.cores:  # The server waits for a request before it starts anything.
+            self._root.cpu_affinity(list(server_spec.cores))
         self._forks = method == "fork"
         self._tree = ProcessTree(self._root, with_root=False)
         self._messages: SimpleQueue[dict[str, Any]] = SimpleQueue()

@@ -6,6 +6,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -45,10 +46,27 @@ class Input:
         """Return the file in a contestant's format, and write it first if that is necessary."""
         if input_format == "plain":
             return self.path
-        path = self.path.with_suffix(".adjacency")
+        path = self.path.with_stem(f"{self.path.stem}-{input_format}")
         if not path.exists():
-            _write_adjacency(self.path, path)
+            {"adjacency": _write_adjacency, "from_one": _write_from_one}[input_format](
+                self.path, path
+            )
         return path
+
+    def ids(self, input_format: InputFormat) -> Names | None:
+        """The ids for which the numbers 1, 2, ... stand, if the format renumbers the items."""
+        return self._sorted_ids if input_format == "from_one" else None
+
+    @cached_property
+    def ids_in_every_row(self) -> list[int]:
+        data = KINDS[self.info.kind].data.read(self.path)
+        if not isinstance(data, fimine.Transactions):
+            return []
+        return [data.names[item] for item in np.flatnonzero(data.supports == data.n_rows)]
+
+    @cached_property
+    def _sorted_ids(self) -> Names:
+        return Names(sorted(fimine.read_transactions(self.path).names))
 
     def known_count(self, task: str, support: int | None) -> int | None:
         known = self.catalog_entry and self.catalog_entry.known(task, support)
@@ -141,6 +159,18 @@ def _auto_supports(rows: int, falling_supports: list[int]) -> list[int]:
         support = max(1, math.floor(rows * odds / (1 + odds)))
         supports.append(support)
     return supports
+
+
+def _write_from_one(plain: Path, path: Path) -> None:
+    """Write transactions with the items numbered 1, 2, ... in the order of their ids.
+
+    Each row is sorted, which some programs rely on.
+    """
+    data = fimine.read_transactions(plain)
+    ranks = np.argsort(np.argsort(data.names.objects))[data.items]
+    rows = np.repeat(np.arange(data.n_rows), np.diff(data.offsets))
+    items = np.sort(rows * data.n_items + ranks) % data.n_items
+    fimine.Transactions(data.offsets, items, range(1, data.n_items + 1), trusted=True).write(path)
 
 
 def _write_adjacency(edge_list: Path, path: Path) -> None:

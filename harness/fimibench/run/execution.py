@@ -22,6 +22,7 @@ from fimibench.store.scratch import scratch_folder
 from fimibench.terminal import Progress
 from fimine import InputError
 from fimine.errors import unknown
+from fimine.runtime.resources import cpu_quota
 
 if TYPE_CHECKING:
     from fimibench.run.cluster.dispatch import Dispatcher
@@ -116,6 +117,7 @@ def manifest_of(
         started=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
         machine=machine.this_machine(),
         caches=machine.cache_sizes(),
+        cpu_quota=cpu_quota(),
         method=method,
         versions=machine.versions(),
         commit=machine.commit_of(config.origin.document.folder),

@@ -200,7 +200,9 @@ def time_once(cell: Cell, data: Input, answer: Answer, repeat: int, runner: JobR
         outcome = runner.measure(contestant, make_job(cell, data, contestant, path))
     if outcome.status != "ok":
         return make_row(cell, data, contestant, repeat, outcome)
-    count = outcome.result.get("count", answer.count)
+    count = answer.count
+    if "count" in outcome.result:
+        count = outcome.result["count"] + (answer.omitted.n_results if answer.omitted else 0)
     if count != answer.count:
         note = f"{count:,} results when timed, but {answer.count:,} when verified"
         outcome = replace(outcome, status="wrong", note=note)

@@ -2,32 +2,33 @@
 
 import io
 import logging
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import TypeVar
 
 from fimibench.contestants.base import Contestant
 from fimibench.contestants.types.builtin import checking_miners, reference
 from fimibench.measure.outputs import read_output
 from fimibench.measure.runner import JobRunner, Outcome
 from fimibench.plan.inputs import Input
+from fimibench.run import omissions
+from fimibench.run.differences import describe_difference
 from fimibench.run.jobs import make_job
 from fimibench.store import Limits, Verified
 from fimibench.store.cell import Cell
 from fimibench.store.machine import default_limits
 from fimine import Digest, InputError
+from fimine.data.names import Names
 from fimine.kinds import KINDS
-from fimine.sinks.answers import TextResult
+from fimine.sinks.answers import Dialect, TextResult
 
 MAX_DIGESTED = 10_000_000  # Answers with more results are compared only by their count.
 MIN_REFERENCE_LIMIT_S = 30
 # A miner that checks the reference gets this many times the reference's time, or the minimum.
 CHECK_TIME_FACTOR, MIN_CHECK_LIMIT_S = 10, 1
 PIPE_ALLOWANCE_S = 1e-6  # extra time for each result, since the pipe can slow a fast writer down
-MAX_TOKEN_CHARACTERS, MAX_SIDE_CHARACTERS = 50, 200  # in the example of a wrong answer
 
 log = logging.getLogger("fimibench")
 
@@ -44,6 +45,7 @@ class Answer:
     digest: Digest | None = None
     verified: Verified = "none"
     confirmed_by: str | None = None
+    omitted: omissions.Omitted | None = None  # what the count and the digest have had added
 
 
 class Verifier:
@@ -68,7 +70,7 @@ class Verifier:
         self._expected_count = self._known_count
         self._by_digest = False
         # Compile the reader now. Later, a contestant would wait for it, using up its time limit.
-        self._kind.digest_of(io.BytesIO(b"\n"))
+        self._kind.digest_of(io.BytesIO(b"\n"), Dialect(names=Names(["a"])))
 
     def verify(self, contestants: list[Contestant]) -> list[Answer]:
         """Return each contestant's answer, whose outcome is `ok` only if it may be timed."""
@@ -82,6 +84,8 @@ class Verifier:
             for contestant in contestants
         ]
         votes = [a for a in [reference_answer, *answers] if a and a.outcome.status == "ok"]
+        # Programs that share a convention must not outvote the answer that is right without it.
+        votes = [a for a in votes if not self._has_undeclared_omission(a, reference_answer)]
         if reference_answer and self._stands_alone(reference_answer, votes):
             votes += self._check_reference(reference_answer, votes)
         accepted = self._choose_accepted(reference_answer, votes)
@@ -180,6 +184,8 @@ class Verifier:
         right = accepted or self._get_answer(self._reference, with_digest=False)
         if example := self._find_example(answer, right):
             note += f"; {example}"
+        if self._has_undeclared_omission(answer, accepted):
+            note += f"; {omissions.ADVICE}"
         return replace(answer, outcome=Outcome("wrong", note, answer.outcome.measures))
 
     def _find_example(self, wrong: Answer, right: Answer) -> str | None:
@@ -197,47 +203,61 @@ class Verifier:
         bucket = first.differing_bucket(second) if first and second else None
         if bucket is None:
             return None
-        expected = self._list_bucket(right.contestant, bucket)
+        expected = self._list_bucket(right, bucket)
         if expected is None:
             return None
         # One result more than expected must include a wrong one, however long the answer is.
-        actual = self._list_bucket(wrong.contestant, bucket, limit=len(expected) + 1)
-        if actual is None:
-            return None
-        extra, missing = Counter(actual) - Counter(expected), Counter(expected) - Counter(actual)
-        if not (extra or missing):
-            return "its answer changes from run to run"
-        result = min(extra or missing, key=_simplest_first)
-        if not extra:
-            return f"it lacks {self._format_result(result)}"
-        verb = "repeats" if result in expected else "should not list"
-        return f"it {verb} {self._format_result(result)}"
+        actual = self._list_bucket(wrong, bucket, limit=len(expected) + 1)
+        return None if actual is None else describe_difference(actual, expected, self._data.names)
 
     def _list_bucket(
-        self, contestant: Contestant, bucket: int, limit: int | None = None
+        self, answer: Answer, bucket: int, limit: int | None = None
     ) -> list[TextResult] | None:
         read = partial(self._kind.bucket_of, index=bucket, limit=limit)
-        return self._run_and_read(contestant, read)[1]
-
-    def _format_result(self, result: TextResult) -> str:
-        """Write a result with the user's own names, as `{a b} with support 3` or `{a b} | {x}`."""
-        *sides, support = result
-        names = self._data.names.sides if self._data.names else [[]] * len(sides)
-        text = " | ".join(map(_format_side, sides, names))
-        return text if support is None else f"{text} with support {support}"
+        listed = self._run_and_read(answer.contestant, read)[1]
+        return (
+            listed + read(answer.omitted.text())
+            if listed is not None and answer.omitted
+            else listed
+        )
 
     def _get_answer(self, contestant: Contestant, with_digest: bool) -> Answer:
         if with_digest:
             outcome, digest = self._run_and_read(contestant, self._kind.digest_of)
-            return Answer(contestant, outcome, None if digest is None else digest.count, digest)
-        job = make_job(self._cell, self._data, contestant, None)
-        outcome = self._runner.measure(contestant, job, self._limits(contestant))
-        return Answer(contestant, outcome, outcome.result.get("count"))
+            answer = Answer(contestant, outcome, None if digest is None else digest.count, digest)
+        else:
+            job = make_job(self._cell, self._data, contestant, None)
+            outcome = self._runner.measure(contestant, job, self._limits(contestant))
+            answer = Answer(contestant, outcome, outcome.result.get("count"))
+        return self._add_omitted(answer) if contestant.omits else answer
+
+    def _add_omitted(self, answer: Answer) -> Answer:
+        """Complete an answer that lacks the results which are in every row."""
+        if answer.count is None:
+            return answer
+        omitted, digest = omissions.in_every_row(self._cell, self._data, answer.count), None
+        if answer.digest and omitted.n_results <= MAX_DIGESTED:
+            digest = answer.digest + self._kind.digest_of(omitted.text())
+        return replace(
+            answer, count=answer.count + omitted.n_results, digest=digest, omitted=omitted
+        )
+
+    def _has_undeclared_omission(self, answer: Answer, right: Answer | None) -> bool:
+        """Whether a user's contestant would agree with the right answer if it had an `omits`."""
+        if answer.omitted or answer.contestant.info.kind not in ("command", "callable"):
+            return False
+        right_count = right.count if right else self._known_count
+        if right_count in (None, answer.count):
+            return False
+        completed = self._add_omitted(answer)
+        if right is None:
+            return completed.count == right_count
+        return self._fingerprint(completed) == self._fingerprint(right)
 
     def _run_and_read(
-        self, contestant: Contestant, read: Callable[[BinaryIO], T]
+        self, contestant: Contestant, read: Callable[..., T]
     ) -> tuple[Outcome, T | None]:
-        """Run a contestant, and pass its output to `read` through a pipe."""
+        """Run a contestant, and pass its output to `read` through a pipe, with its `dialect`."""
         limits = self._limits(contestant)
         allowance = min((self._expected_count or 0) * PIPE_ALLOWANCE_S, 2 * limits.time_s)
         limits = Limits(time_s=limits.time_s + allowance, memory_mb=limits.memory_mb)
@@ -246,7 +266,8 @@ class Verifier:
             job = make_job(self._cell, self._data, contestant, path)
             return self._runner.measure(contestant, job, limits)
 
-        outcome, found = read_output(self._runner.scratch, write, read)
+        dialect = Dialect(contestant.comment_starts, self._data.ids(contestant.input_format))
+        outcome, found = read_output(self._runner.scratch, write, partial(read, dialect=dialect))
         if outcome.status != "ok":
             return outcome, None
         if isinstance(found, InputError):
@@ -259,18 +280,3 @@ class Verifier:
     def _limits_with(self, time_s: float) -> Limits:
         memory_mb = max(self._runner.limits.memory_mb, default_limits().memory_mb)
         return Limits(time_s=time_s, memory_mb=memory_mb)
-
-
-def _simplest_first(result: TextResult) -> tuple[int, list[list[str]]]:
-    *sides, _ = result
-    return sum(map(len, sides)), [sorted(side) for side in sides]
-
-
-def _format_side(tokens: Iterable[str], names: Sequence[Any]) -> str:
-    """Replace each id by its name. The tokens are a contestant's output, and may be any text."""
-    shortened = (token[:MAX_TOKEN_CHARACTERS] for token in tokens)
-    text = " ".join(
-        str(names[int(token)]) if token.isdecimal() and int(token) < len(names) else token
-        for token in sorted(shortened, key=lambda token: (len(token), token))
-    )
-    return f"{{{text[:MAX_SIDE_CHARACTERS]}}}"

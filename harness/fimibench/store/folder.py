@@ -141,6 +141,7 @@ def _resume(
             "started": old.started,
             "machine": (old if rows else manifest).machine,
             "caches": (old if rows else manifest).caches,
+            "cpu_quota": (old if rows else manifest).cpu_quota,
             "datasets": list(datasets.values()),
             "contestants": list(contestants.values()),
         }
@@ -158,6 +159,8 @@ def _find_conflict(
     available = {new.machine, *other_machines}
     if not any((row.machine or old.machine) in available for row in rows):
         return f"it was measured on another machine ({rows[0].machine or old.machine}); {advice}"
+    if old.machine == new.machine and old.cpu_quota != new.cpu_quota:
+        return f"the quota of CPU time has changed; {advice}"
     if old.method != new.method:
         return f"it was measured by the method {old.method}; {advice}"
     data_hashes = {_key(info): info.sha256 for info in new.datasets}

@@ -1,6 +1,5 @@
 """Describes this machine for the manifest, and chooses default limits that are safe on it."""
 
-import os
 import platform
 import re
 import subprocess
@@ -12,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from fimibench.store.format import Limits, Machine
+from fimine.runtime.resources import memory_limit, usable_cores
 
 DEFAULT_TIME_S = 300
 DEFAULT_MEMORY_SHARE = 0.75
@@ -20,12 +20,6 @@ DEFAULT_MEMORY_SHARE = 0.75
 def this_machine() -> Machine:
     system = f"{platform.system()} {platform.machine()}"
     return Machine(cpu=_cpu_model(), cores=usable_cores(), system=system)
-
-
-def usable_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def cache_sizes() -> dict[str, int]:
@@ -42,7 +36,7 @@ def cache_sizes() -> dict[str, int]:
 
 
 def default_limits() -> Limits:
-    memory = min([psutil.virtual_memory().total, *_container_limits()])
+    memory = min(filter(None, [psutil.virtual_memory().total, memory_limit()]))
     return Limits(time_s=DEFAULT_TIME_S, memory_mb=int(memory * DEFAULT_MEMORY_SHARE / 2**20))
 
 
@@ -63,29 +57,28 @@ def commit_of(folder: Path) -> str | None:
     return f"{commit}-dirty" if changes else commit
 
 
+def model_in_cpuinfo(text: str) -> str | None:
+    """The processor's name. On ARM, where Linux gives none or a generic one, it is made of ids.
+
+    The ids are those of the designer and of each type of core: 0x41 and 0xd0c stand for Arm's
+    Neoverse N1.
+    """
+
+    def values(key: str) -> list[str]:
+        return list(dict.fromkeys(re.findall(rf"^{key}\s*: (.*\S)", text, re.MULTILINE)))
+
+    if parts := values("CPU part"):
+        return f"ARM implementer {'+'.join(values('CPU implementer'))} part {'+'.join(parts)}"
+    return next(iter(values("model name")), None)
+
+
 def _cpu_model() -> str:
     with suppress(OSError, subprocess.CalledProcessError):
         if sys.platform == "darwin":
             return _command_output("sysctl", "-n", "machdep.cpu.brand_string")
-        if match := re.search(r"model name\s*: (.+)", Path("/proc/cpuinfo").read_text()):
-            return match[1].strip()
+        if model := model_in_cpuinfo(Path("/proc/cpuinfo").read_text()):
+            return model
     return platform.processor() or platform.machine()
-
-
-def _container_limits() -> list[int]:
-    """The memory limits of this process's control groups and of those above them."""
-    root, limits = Path("/sys/fs/cgroup"), []
-    with suppress(OSError):
-        for line in Path("/proc/self/cgroup").read_text().splitlines():
-            group = Path(line.split(":", 2)[2].lstrip("/"))
-            for ancestor in [group, *group.parents]:
-                for file in (
-                    ancestor / "memory.max",
-                    "memory" / ancestor / "memory.limit_in_bytes",
-                ):
-                    with suppress(OSError, ValueError):
-                        limits.append(int((root / file).read_text()))
-    return limits
 
 
 def _command_output(*argv: str | Path) -> str:

@@ -231,4 +231,4 @@ def test_placeholders_are_filled_after_splitting(lab, measure, script):
     echo = script("open('arguments', 'w').write('|'.join(sys.argv[1:]))")["command"]
     words = "{task} -s{support} {fraction} {percent}% {threads} 'a $b; {{c}} {print $1}'"
     measure({"command": f"{echo} {words}"})
-    assert (lab.folder / "arguments").read_text() == "all|-s3|0.4167|41.67%|1|a $b; {c} {print $1}"
+    assert (lab.folder / "arguments").read_text() == "all|-s3|0.4583|45.83%|1|a $b; {c} {print $1}"

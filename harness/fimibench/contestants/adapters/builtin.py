@@ -6,6 +6,7 @@ public functions that have been released.
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,9 @@ INTERFACES: dict[str, Callable[[Any], int]] = {
 
 def run(job: Job) -> dict[str, Any]:
     settings = job.settings
+    if "replace" in settings:  # A variant of a miner takes the place of that miner's module.
+        original, variant = settings["replace"]
+        sys.modules[original] = sys.modules[variant]
     keywords = {"miner": settings["miner"], "threads": job.threads, **settings["options"]}
     keywords |= {f"min_{name}": getattr(job, name) for name in settings["parameters"]}
     if settings["has_several_tasks"]:  # Older revisions take no task where there is only one.

@@ -41,7 +41,7 @@ def _profile(job: Job) -> dict[str, Any]:
 
 def _call(job: Job) -> dict[str, Any]:
     function = attrgetter(job.settings["function"])(sys.modules[job.settings["module"]])
-    results = function(job.input, job.task, job.support)
+    results = function(job.input, job.task, job.support, **job.settings["options"])
     if job.settings["has_support"]:
         return write_or_count_itemsets(results, job.output)
     if job.settings["n_sides"] > 1:

@@ -10,7 +10,7 @@ from typing import Any
 
 import fimine
 from fimibench.contestants.base import Contestant, ServerSpec, code_hash
-from fimibench.contestants.checkout import Checkout
+from fimibench.contestants.checkout import Checkout, Workplace
 from fimibench.contestants.modules import locate_package
 from fimibench.store import ContestantInfo
 from fimine.kinds import KINDS
@@ -43,9 +43,8 @@ def builtin_contestant(
         server_spec = ServerSpec(
             "builtin", repr(settings), checkout.python, checkout.home, variables=checkout.variables
         )
-        sources = code_hash(
-            [], locate_package(package, Path(checkout.python), checkout.home, checkout)
-        )
+        place = Workplace(checkout.home, checkout.variables, checkout)
+        sources = code_hash([], locate_package(package, Path(checkout.python), place))
     info = ContestantInfo(
         label=label,
         kind="builtin",
@@ -68,15 +67,24 @@ def compiled_for(processor: str, contestant: Contestant) -> Contestant:
         ("NUMBA_CPU_NAME", _LLVM_NAMES[processor]),
         ("NUMBA_CPU_FEATURES", _FEATURES[processor]),
     )
-    server_spec = replace(
-        contestant.server_spec, variables=contestant.server_spec.variables + target
+    return contestant.with_variables(target).depending_on(processor)
+
+
+def with_module(name: str, contestant: Contestant, place: Workplace) -> Contestant:
+    """Return the same miner, but with the function `search` of a user's module."""
+    module = name.removesuffix(".py")
+    if not all(part.isidentifier() for part in module.split(".")):
+        raise fimine.InputError(f"{name!r} is not the name of a module, such as my_eclat")
+    code = locate_package(module, Path(contestant.server_spec.python), place)
+    miner = get_miner(contestant.kind, contestant.settings["miner"])
+    variant = (
+        contestant.with_server(folder=place.folder, module=module)
+        .with_info(
+            implementation=f"a variant of {miner.name}, in the module {module}", version=None
+        )
+        .depending_on(code_hash([module], code))
     )
-    sha256 = code_hash([contestant.info.sha256, processor], [])
-    return replace(
-        contestant,
-        server_spec=server_spec,
-        info=contestant.info.model_copy(update={"sha256": sha256}),
-    )
+    return replace(variant, settings=variant.settings | {"replace": [miner.module, module]})
 
 
 @cache

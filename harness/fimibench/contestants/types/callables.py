@@ -4,8 +4,9 @@ import re
 import sys
 from pathlib import Path
 
+from fimibench.config.schema import MinerSection
 from fimibench.contestants.base import Contestant, ServerSpec, code_hash
-from fimibench.contestants.checkout import Checkout
+from fimibench.contestants.checkout import Workplace
 from fimibench.contestants.modules import locate_package
 from fimibench.contestants.types.commands import find_program
 from fimibench.store import ContestantInfo
@@ -14,40 +15,42 @@ from fimine.kinds import KINDS
 from fimine.search.kind import TASKS
 
 
-def callable_contestant(
-    kind: str,
-    label: str,
-    target: str,
-    python: str | None,
-    folder: Path,
-    checkout: Checkout | None = None,
-) -> Contestant:
-    """Find the module of `target`, which has the form `module:function`, without importing it."""
+def callable_contestant(kind: str, miner: MinerSection, place: Workplace) -> Contestant:
+    """Find the module of a callable, which has the form `module:function`, without importing it."""
+    target, python = str(miner.callable), miner.python
     match = re.fullmatch(r"(\w+(?:\.\w+)*):(\w+(?:\.\w+)*)", target)
     if not match:
         raise InputError(f"{target!r} does not have the form 'package.module:function'")
     module, name = match.groups()
-    interpreter = find_program(python or sys.executable, folder)
-    variables = checkout.variables if checkout else ()
-    if checkout:
+    interpreter = find_program(python or sys.executable, miner.origin.document.folder)
+    if place.checkout:
         # A virtual environment that git ignores exists only in the working tree. Both revisions
         # then use that one.
-        folder = checkout.folder(folder)
-        interpreter = find_program(python or checkout.python, folder, variables) or interpreter
+        own = find_program(python or place.checkout.python, place.folder, place.variables)
+        interpreter = own or interpreter
     if interpreter is None:
         raise InputError(f"the interpreter {python} is not an executable file")
-    code = locate_package(module, interpreter, folder, checkout)
+    code = locate_package(module, interpreter, place)
     info = ContestantInfo(
-        label=label,
+        label=miner.effective_label,
+        options=miner.options,
         kind="callable",
         implementation=f"the Python function {target}",
-        sha256=code_hash([target, python], filter(Path.exists, code)),
+        sha256=code_hash([target, python, miner.options], filter(Path.exists, code)),
     )
-    server_spec = ServerSpec("function", target, str(interpreter), folder, module, variables)
+    server_spec = ServerSpec(
+        "function",
+        f"{target} {miner.options}",
+        str(interpreter),
+        place.folder,
+        module,
+        place.variables,
+    )
     shape = KINDS[kind].shape
     settings = {
         "module": module,
         "function": name,
+        "options": miner.options,
         "has_support": shape.has_support,
         "n_sides": len(shape.sides),
     }

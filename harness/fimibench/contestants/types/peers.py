@@ -30,6 +30,7 @@ class Peer:
     input_format: InputFormat = "plain"
     warms_up: bool = True
     can_count: bool = True
+    omits: str | None = None
     interfaces: tuple[str, ...] = ()
     compiled: bool = True  # False for a package that searches in Python.
 
@@ -38,7 +39,14 @@ def _pyfim(function: str, title: str) -> Peer:
     implementation = f"Christian Borgelt's {title} in C, called with Python lists"
     settings, interfaces = {"function": function}, ("count", "iterate")
     return Peer(
-        "itemsets", TASKS, "pyfim", "pyfim", implementation, settings, interfaces=interfaces
+        "itemsets",
+        TASKS,
+        "pyfim",
+        "pyfim",
+        implementation,
+        settings,
+        omits="in_every_row",
+        interfaces=interfaces,
     )
 
 
@@ -109,4 +117,5 @@ def peer_contestant(name: str, label: str) -> Contestant:
         input_format=found.input_format,
         warms_up=found.warms_up,
         can_count=found.can_count,
+        omits=found.omits,
     )

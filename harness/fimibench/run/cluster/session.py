@@ -37,6 +37,7 @@ from fimibench.store import Limits, Machine, Method, Row, machine
 from fimibench.store.scratch import scratch_folder
 from fimine import InputError
 from fimine.files import replacing
+from fimine.runtime.resources import cpu_quota
 
 POLL_INTERVAL_S = 1  # how often to check that the harness is still connected
 _ENDED_BY_SIGNAL = re.compile(r"ended by signal (1|2|9|15) |exit status (129|130|137|143)\b")
@@ -52,6 +53,7 @@ class WorkerInfo:
     host: str  # only to notice that two workers share a host; it is never stored
     machine: Machine
     caches: dict[str, int]
+    cpu_quota: float | None
     method: Method
     versions: dict[str, str]
     memory_mb: float  # its default memory limit
@@ -129,6 +131,7 @@ class WorkerSession:
                 host=socket.gethostname(),
                 machine=machine.this_machine(),
                 caches=machine.cache_sizes(),
+                cpu_quota=cpu_quota(),
                 method=choose_method(),
                 versions=machine.versions(),
                 memory_mb=machine.default_limits().memory_mb,

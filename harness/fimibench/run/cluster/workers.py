@@ -58,10 +58,9 @@ class Workers:
 
     def update_manifest(self, manifest: Manifest) -> Manifest:
         """The manifest, with the workers in place of the harness's own machine."""
-        fields = {key: getattr(self._first, key) for key in ("machine", "caches", "method")}
-        return manifest.model_copy(
-            update=fields | {"versions": self._first.versions, "limits": self.limits}
-        )
+        keys = ("machine", "caches", "cpu_quota", "method", "versions")
+        fields = {key: getattr(self._first, key) for key in keys}
+        return manifest.model_copy(update=fields | {"limits": self.limits})
 
     def has_caller(self, caller: str) -> bool:
         """Whether the `RpcClient` of this name belongs to an admitted worker."""
