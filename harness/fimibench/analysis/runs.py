@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from fimibench.contestants.types.peers import PEERS
+from fimibench.contestants.types.peers import is_program
 from fimibench.store import ContestantInfo, Run, read_run
 from fimibench.store.cell import dataset_of, pairs
 from fimine.errors import InputError
@@ -89,12 +89,6 @@ def contestant_type(info: ContestantInfo) -> str:
     A miner that another package registers is stored as `builtin`, but without a version.
     """
     return "plugin" if info.kind == "builtin" and info.version is None else info.kind
-
-
-def is_program(info: ContestantInfo) -> bool:
-    """Whether a contestant is a command or another author's compiled program."""
-    peer = PEERS.get(info.miner or "") if info.kind == "peer" else None
-    return info.kind == "command" or (peer is not None and peer.compiled)
 
 
 def labels(runs: dict[str, Run]) -> list[str]:

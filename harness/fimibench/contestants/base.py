@@ -11,6 +11,9 @@ from fimibench.store import ContestantInfo
 
 InputFormat = Literal["plain", "adjacency", "from_one"]
 Variables = tuple[tuple[str, str], ...]  # environment variables to add, as names and values
+# Importing numpy would start a thread on each core, which no miner uses. Our programs prevent that,
+# so the built-in miners and the peers run in the same way.
+WITHOUT_BLAS_THREADS: Variables = (("OPENBLAS_NUM_THREADS", "1"),)
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ class Contestant:
     input_format: InputFormat = "plain"
     warms_up: bool = True  # Whether it is called on a tiny input before it is measured.
     can_count: bool = True  # Whether it can give the number of results without writing them.
+    # Whether it is a complete C program that Python only starts, and so is not charged for Python.
+    is_standalone: bool = False
     omits: str | None = None  # The results that it leaves out by convention.
     comment_starts: str = "@"  # A line of output that starts with one of these is not a result.
     # The remaining fields are for commands.

@@ -4,7 +4,7 @@ import os
 import re
 import signal
 import sys
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from fimibench.contestants.base import Contestant, Job
 from fimibench.contestants.types import templates
 from fimibench.measure.server_pool import ServerPool
 from fimibench.measure.server_process import Reply, ServerProcess
+from fimibench.measure.start_up import StartUp, StartUpMeter
 from fimibench.store import Limits, Method, Status
 from fimibench.store.scratch import check_free_space
 from fimine import InputError
@@ -36,57 +37,47 @@ def choose_method() -> Method:
 
 
 class JobRunner:
-    """Runs each job in a fork of a warmed-up server or, with the method `spawn`, in a new one."""
+    """Runs each job in a fork of a warmed-up server or, with the method `spawn`, in a new one.
 
-    def __init__(self, scratch: Path, limits: Limits, method: Method) -> None:
+    With `whole_process`, a Python contestant's start-up is measured anew for every repeat.
+    """
+
+    def __init__(
+        self, scratch: Path, limits: Limits, method: Method, whole_process: bool = False
+    ) -> None:
         self.scratch = scratch
         self.limits = limits
         self.servers = ServerPool(scratch, limits, method)
         self._method = method
+        self._start_ups = StartUpMeter(self.servers, scratch, always=whole_process)
 
-    def measure(self, contestant: Contestant, job: Job, limits: Limits | None = None) -> Outcome:
+    def measure(
+        self,
+        contestant: Contestant,
+        job: Job,
+        limits: Limits | None = None,
+        repeat: int | None = None,
+    ) -> Outcome:
+        """Run a job. Its start-up is measured too if it succeeds as a timed `repeat`."""
         limits = limits or self.limits
         server = self.servers.get(contestant)
-        warm_up = self.servers.warm_up(server, contestant, job)
+        self.servers.warm_up(server, contestant, job)
         if not server.load.succeeded:
             note = f"could not be loaded: {self._describe_failure(server.process, server.load)}"
             self.servers.stop(contestant.server_spec)
             return Outcome("crashed", note)
-        reply = self._send_job(server.process, contestant, job, warm_up, limits)
+        if contestant.argv:
+            reply = _execute(server.process, contestant, job, limits)
+        else:
+            reply = self.servers.call(contestant, job, limits)
         check_free_space(self.scratch)
-        start_up_s = 0.0 if contestant.argv else server.load_s + server.first_warm_up_s
-        outcome = self._classify(server.process, reply, _measures(reply, start_up_s), limits)
+        start_up = None
+        if reply.succeeded and repeat is not None and not contestant.argv:
+            start_up = self._start_ups.measure(contestant, job, repeat)
+        outcome = self._classify(server.process, reply, _measures(reply, start_up), limits)
         if self._method == "spawn":
             self.servers.stop(contestant.server_spec)
         return outcome
-
-    def _send_job(
-        self,
-        process: ServerProcess,
-        contestant: Contestant,
-        job: Job,
-        warm_up: dict[str, Any] | None,
-        limits: Limits,
-    ) -> Reply:
-        if contestant.argv:
-            argv = templates.fill_placeholders(contestant, job)
-            stdin, stdout = templates.standard_streams(contestant, job)
-            reply = process.request(
-                limits, False, do="execute", argv=argv, stdin=stdin, stdout=stdout
-            )
-            harmless = contestant.no_results_error
-            if harmless and re.search(harmless, process.error_output()):
-                reply.fields["exit"] = min(reply.fields.get("exit", 0), 0)  # A signal still counts.
-            return reply
-        fields = asdict(replace(job, settings=contestant.settings))
-        if self._method == "fork":
-            # A callable's warm-up is not repeated, since it may cost as much as a real job.
-            repeated_warm_up = None if contestant.info.kind == "callable" else warm_up
-            return process.request(limits, False, do="call", job=fields, warm_up=repeated_warm_up)
-        baseline = process.megabytes()
-        reply = process.request(limits, True, do="call", job=fields, warm_up=None)
-        reply.fields["baseline_mb"] = baseline
-        return reply
 
     def _classify(
         self, process: ServerProcess, reply: Reply, measures: dict[str, float], limits: Limits
@@ -114,26 +105,27 @@ class JobRunner:
         return ": ".join(filter(None, [cause, output.replace(f"{self.scratch}{os.sep}", "")]))
 
 
-def _measures(reply: Reply, start_up_s: float) -> dict[str, float]:
-    fields = reply.fields
-    if "job_s" in fields:
-        job_s = fields["job_s"]
-    elif "started" in fields and "ended" in fields:
-        job_s = fields["ended"] - fields["started"]
-    else:
-        job_s = reply.seconds
+def _execute(process: ServerProcess, command: Contestant, job: Job, limits: Limits) -> Reply:
+    argv = templates.fill_placeholders(command, job)
+    stdin, stdout = templates.standard_streams(command, job)
+    reply = process.request(limits, False, do="execute", argv=argv, stdin=stdin, stdout=stdout)
+    if command.no_results_error and re.search(command.no_results_error, process.error_output()):
+        reply.fields["exit"] = min(reply.fields.get("exit", 0), 0)  # A signal still counts.
+    return reply
+
+
+def _measures(reply: Reply, start_up: StartUp | None) -> dict[str, float]:
+    fields, job_s = reply.fields, reply.job_s
     cpu_s = fields.get("cpu_s", fields.get("tree_cpu_s", 0.0))
     queued_s = fields.get(
         "queued_s", fields.get("queued_at_end", 0.0) - fields.get("queued_at_start", 0.0)
     )
-    baseline_mb = fields.get("baseline_mb", 0.0)
-    peak_mb = max(reply.sampled_mb, fields.get("max_rss_mb", 0.0), baseline_mb)
     return {
         "job_s": round(job_s, 6),
-        "process_s": round(job_s + start_up_s, 6),
+        "process_s": round(job_s + (start_up.seconds if start_up else 0.0), 6),
         "cpu_s": round(cpu_s, 6),
         # Time spent waiting for the job's own threads to free a core is not counted as queued.
         "queued_s": round(max(0.0, min(queued_s, job_s - cpu_s)), 6),
-        "peak_mb": round(peak_mb, 2),
-        "job_mb": round(peak_mb - baseline_mb, 2),
+        "peak_mb": round(start_up.megabytes + reply.job_mb if start_up else reply.peak_mb, 2),
+        "job_mb": round(reply.job_mb, 2),
     }

@@ -41,15 +41,19 @@ LAUNCHER = """(
 
 
 class Server:
-    """A request names one of the methods `load`, `warm_up`, `call` and `execute`."""
+    """A request names one of the methods `load`, `warm_up`, `call` and `execute`.
 
-    def __init__(self, tag: str, forks: bool) -> None:
+    In the mode `fork`, each job runs in a fork, and in the mode `spawn` in this process. The mode
+    `once` is like `spawn`, but the requests come from a file, as those of a measured start-up do.
+    """
+
+    def __init__(self, tag: str, mode: str) -> None:
         self._tag = tag
         self._channel = os.dup(2)
         self._requests = os.fdopen(os.dup(0), "rb")
-        self._forks = forks
+        self._mode, self._forks = mode, mode == "fork"
         self._adapter: Any = None
-        if forks:
+        if self._forks:
             import ctypes
 
             self._libc = ctypes.CDLL(None)
@@ -61,7 +65,7 @@ class Server:
 
     def serve(self) -> None:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        for line in self._requests if self._forks else self._requests_by_thread():
+        for line in self._requests_by_thread() if self._mode == "spawn" else self._requests:
             request = json.loads(line)
             reply = getattr(self, request.pop("do"))(**request) or {}
             self._send(**{"ended": time.perf_counter(), **reply})
@@ -255,5 +259,5 @@ def _read_proc(pid: str, name: str) -> bytes:
 if __name__ == "__main__":
     # The harness's files beside this one must not shadow a contestant's modules.
     sys.path[:] = [path for path in sys.path if path != os.path.dirname(__file__)]
-    Server(tag=sys.argv[1], forks=sys.argv[2] == "fork").serve()
+    Server(tag=sys.argv[1], mode=sys.argv[2]).serve()
     os._exit(0)  # A contestant's threads and exit handlers must not keep this process alive.

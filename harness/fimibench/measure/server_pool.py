@@ -1,7 +1,7 @@
 """Keeps a server for each contestant, with its code compiled, loaded and warmed up."""
 
 import os
-import time
+import sys
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field, replace
@@ -23,12 +23,10 @@ WARM_UP_SUPPORT = 2
 
 @dataclass
 class Server:
-    """A server process, with what it has loaded and how long that took."""
+    """A server process, with what it has loaded and been warmed up for."""
 
     process: ServerProcess
     load: Reply = field(default_factory=Reply)
-    load_s: float = 0.0
-    first_warm_up_s: float = 0.0
     warm_ups: dict[str, bool] = field(default_factory=dict)  # whether each tiny job has worked
 
 
@@ -85,28 +83,26 @@ class ServerPool:
         self.stop(server_spec)
         if self._closed:  # An interrupt came while another thread was preparing.
             raise KeyboardInterrupt
-        start = time.perf_counter()
-        flags = [] if server_spec.adapter else ["-S", "-I"]
-        process = ServerProcess(
-            [server_spec.python, *flags], server_spec, self._method, self._temporary
-        )
+        interpreter = [server_spec.python] if server_spec.adapter else [sys.executable, "-S", "-I"]
+        process = ServerProcess(interpreter, server_spec, self._method, self._temporary)
         server = self._running[server_spec] = Server(process)
-        adapter = server_spec.adapter and str(
-            Path(adapters.__file__).with_name(f"{server_spec.adapter}.py")
-        )
-        limits = self._warm_up_limits(contestant)
-        server.load = server.process.request(
-            limits, True, do="load", adapter=adapter, module=server_spec.module
-        )
-        server.load_s = time.perf_counter() - start
+        limits = self.warm_up_limits(contestant)
+        server.load = server.process.request(limits, True, **load_request(server_spec))
         return server
 
     def warm_up(self, server: Server, contestant: Contestant, job: Job) -> dict[str, Any] | None:
         """Load the code for a job by running a tiny one like it. Return that one, if it worked."""
         if not (contestant.warms_up and server.load.succeeded):
             return None
+        tiny = self.tiny_job(contestant, job)
+        if repr(tiny) not in server.warm_ups:
+            server.warm_ups[repr(tiny)] = self._try_warm_up(server, contestant, asdict(tiny))
+        return asdict(tiny) if server.warm_ups[repr(tiny)] else None
+
+    def tiny_job(self, contestant: Contestant, job: Job) -> Job:
+        """A job that needs the same code as this one, and almost no time."""
         kind = KINDS[contestant.kind]
-        tiny = replace(
+        return replace(
             job,
             input=str(self._tiny_input(kind.name)),
             output=job.output and os.devnull,
@@ -114,9 +110,20 @@ class ServerPool:
             rows=job.rows and len(kind.data.example.splitlines()),
             settings=contestant.settings,
         )
-        if repr(tiny) not in server.warm_ups:
-            server.warm_ups[repr(tiny)] = self._try_warm_up(server, contestant, asdict(tiny))
-        return asdict(tiny) if server.warm_ups[repr(tiny)] else None
+
+    def call(self, contestant: Contestant, job: Job, limits: Limits) -> Reply:
+        """Have a Python contestant's server time a job, after the warm-up for it."""
+        server = self.get(contestant)
+        warm_up, process = self.warm_up(server, contestant, job), server.process
+        fields = asdict(replace(job, settings=contestant.settings))
+        if self._method == "fork":
+            # A callable's warm-up is not repeated, since it may cost as much as a real job.
+            repeated_warm_up = None if contestant.info.kind == "callable" else warm_up
+            return process.request(limits, False, do="call", job=fields, warm_up=repeated_warm_up)
+        baseline = process.megabytes()
+        reply = process.request(limits, True, do="call", job=fields, warm_up=None)
+        reply.fields["baseline_mb"] = baseline
+        return reply
 
     def stop(self, server_spec: ServerSpec) -> None:
         if server := self._running.pop(server_spec, None):
@@ -132,7 +139,7 @@ class ServerPool:
 
     def _try_warm_up(self, server: Server, contestant: Contestant, tiny: dict[str, Any]) -> bool:
         # A fork runs the job first. It does any compiling, and can fail without harming the server.
-        limits, process = self._warm_up_limits(contestant), server.process
+        limits, process = self.warm_up_limits(contestant), server.process
         key = contestant.server_spec, repr(tiny)
         if self._method == "fork" and key not in self._worked_in_fork:
             trial = process.request(limits, False, do="call", job=tiny, warm_up=None)
@@ -142,13 +149,19 @@ class ServerPool:
         if not self._worked_in_fork.get(key, True):
             return False
         reply = process.request(limits, True, do="warm_up", job=tiny)
-        server.first_warm_up_s = server.first_warm_up_s or reply.seconds
         if not process.alive:
             server.load = reply
         return reply.succeeded
 
-    def _warm_up_limits(self, contestant: Contestant) -> Limits:
+    def warm_up_limits(self, contestant: Contestant) -> Limits:
         min_time_s = MIN_WARM_UP_LIMIT_S if contestant.info.kind == "callable" else COMPILE_LIMIT_S
         return Limits(
             time_s=max(self._limits.time_s, min_time_s), memory_mb=default_limits().memory_mb
         )
+
+
+def load_request(server_spec: ServerSpec) -> dict[str, Any]:
+    """The request with which a server imports its adapter and the user's module."""
+    name = server_spec.adapter
+    adapter = name and str(Path(adapters.__file__).with_name(f"{name}.py"))
+    return {"do": "load", "adapter": adapter, "module": server_spec.module}

@@ -23,6 +23,7 @@ from fimibench.contestants.types.commands import search_path
 from fimibench.measure.process_tree import ProcessTree
 from fimibench.store import Limits
 
+SERVER_SCRIPT = Path(__file__).with_name("server.py")
 SAMPLE_EVERY_S = 0.01
 KILL_TIMEOUT_S = 10  # how long to wait for the server's reply once its job has been killed
 ERROR_LINES = 12
@@ -43,6 +44,24 @@ class Reply:
     def succeeded(self) -> bool:
         return not self.exceeded and "ended" in self.fields and not self.fields.get("exit")
 
+    @property
+    def job_s(self) -> float:
+        """The job's time, as the job or else its server or else the harness has taken it."""
+        if "job_s" in self.fields:
+            return float(self.fields["job_s"])
+        if "started" in self.fields and "ended" in self.fields:
+            return float(self.fields["ended"] - self.fields["started"])
+        return self.seconds
+
+    @property
+    def peak_mb(self) -> float:
+        sizes = (self.fields.get(key, 0.0) for key in ("max_rss_mb", "baseline_mb"))
+        return float(max(self.sampled_mb, *sizes))
+
+    @property
+    def job_mb(self) -> float:
+        return self.peak_mb - float(self.fields.get("baseline_mb", 0.0))
+
 
 class ServerProcess:
     """The harness's handle on a running `server.py`."""
@@ -51,11 +70,10 @@ class ServerProcess:
         self, interpreter: list[str], server_spec: ServerSpec, method: str, temporary: Path
     ) -> None:
         self._tag = secrets.token_hex(8)
-        script = Path(__file__).with_name("server.py")
         variables = {"PATH": search_path(), "TMPDIR": str(temporary)}
         # In its own session it does not receive the terminal's Ctrl-C, which the harness handles.
         self._process = subprocess.Popen(
-            [*interpreter, script, self._tag, method],
+            [*interpreter, SERVER_SCRIPT, self._tag, method],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,

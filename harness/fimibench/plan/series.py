@@ -7,6 +7,7 @@ from fimibench.config.values import parse_percentage
 from fimibench.contestants.base import Contestant
 from fimibench.contestants.checkout import Checkout
 from fimibench.contestants.resolver import ContestantResolver
+from fimibench.contestants.types.peers import is_program
 from fimibench.plan.sources import Source, sources_of
 from fimibench.store import ContestantInfo, Limits, Missing, Output
 from fimibench.store.machine import default_limits
@@ -59,6 +60,12 @@ class Plan:
     contestants: list[ContestantInfo]
     missing_contestants: list[Missing]
     limits: Limits
+
+    @property
+    def compares_whole_processes(self) -> bool:
+        """Whether the run's report will rank by `process_s`."""
+        measure = self.config.report.get("measure")
+        return measure == "process_s" if measure else any(map(is_program, self.contestants))
 
 
 def make_plan(config: Config, checkout: Checkout | None = None) -> Plan:

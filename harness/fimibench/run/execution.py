@@ -64,7 +64,7 @@ def run_plan(
             with _open_folder(out, manifest, redo, cluster.workers.machines) as run:
                 cluster.measure(_make_recorder(prepared, run, progress))
         else:
-            runner = JobRunner(scratch, plan.limits, method)
+            runner = JobRunner(scratch, plan.limits, method, plan.compares_whole_processes)
             with _open_folder(out, manifest, redo) as run, closing(runner.servers):
                 _measure_locally(prepared, run, runner, progress)
         return run

@@ -197,7 +197,7 @@ def time_once(cell: Cell, data: Input, answer: Answer, repeat: int, runner: JobR
     only_counts = contestant.interface or (cell.output == "count" and not contestant.argv)
     destination = scratch_file if cell.output == "file" else null_device
     with nullcontext() if only_counts else destination(runner.scratch) as path:
-        outcome = runner.measure(contestant, make_job(cell, data, contestant, path))
+        outcome = runner.measure(contestant, make_job(cell, data, contestant, path), repeat=repeat)
     if outcome.status != "ok":
         return make_row(cell, data, contestant, repeat, outcome)
     count = answer.count

@@ -227,6 +227,7 @@ def test_each_preset_makes_a_plan(name):
 def test_a_miner_for_an_older_processor_has_its_own_compiler_target(lab):
     plan = lab.plan(miners=["lcm", {"miner": "lcm", "processor": "avx2"}])
     usual, older = plan.series[0].contestants
-    assert (older.label, usual.server_spec.variables) == ("lcm avx2", ())
+    assert older.label == "lcm avx2"
+    assert "NUMBA_CPU_NAME" not in dict(usual.server_spec.variables)
     assert dict(older.server_spec.variables)["NUMBA_CPU_NAME"] == "haswell"
     assert older.info.sha256 != usual.info.sha256

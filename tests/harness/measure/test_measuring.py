@@ -34,7 +34,8 @@ def measure(lab):
         runner = JobRunner(lab.folder, plan.limits, method)
         with closing(runner.servers), null_device(lab.folder) as sink:
             return [
-                runner.measure(c, make_job(cell, data, c, sink)) for c in plan.series[0].contestants
+                runner.measure(c, make_job(cell, data, c, sink), repeat=1)
+                for c in plan.series[0].contestants
             ]
 
     return run
@@ -75,6 +76,30 @@ def test_start_up_is_outside_the_job(measure, function, method):
     assert 0.2 <= outcome.measures["job_s"] <= outcome.measures["process_s"] - 1
     assert outcome.measures["job_mb"] == pytest.approx(50, abs=4)
     assert outcome.measures["peak_mb"] > 150
+
+
+def test_the_start_up_does_not_include_the_warm_up_job_itself(lab, measure):
+    body = f"{FILL.format(60)}; time.sleep(1); return []"
+    lab.write("own.py", f"import time\ndef mine(*_): {body}")
+    (outcome,) = measure({"callable": "own:mine"})
+    assert 1 <= outcome.measures["process_s"] < 1.9
+    assert 65 < outcome.measures["peak_mb"] < 80
+
+
+def test_a_built_in_miner_has_the_peak_of_its_program(measure):
+    program = {"command": "fim_all {input} {support} {output}"}
+    _, ours, as_command = measure(program, {"miner": "lcm"}, program)  # The first one may compile.
+    assert ours.measures["peak_mb"] == pytest.approx(as_command.measures["peak_mb"], rel=0.15)
+
+
+@pytest.mark.parametrize(("report", "starts"), [({"measure": "process_s"}, 5), ({}, 3)])
+def test_each_repeat_has_its_own_start_up_where_that_is_ranked(lab, function, report, starts):
+    miner = function(
+        "pass", at_import="os.write(os.open('starts', os.O_WRONLY | os.O_APPEND), b'x')"
+    )
+    lab.write("starts", "")
+    lab.run(miners=[miner], supports=[7], repeats=5, report=report)
+    assert len((lab.folder / "starts").read_text()) == starts + 1  # The server started too.
 
 
 def test_cpu_time_is_that_of_the_whole_tree(measure, script):

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import fimine
-from fimibench.contestants.base import Contestant, ServerSpec, code_hash
+from fimibench.contestants.base import WITHOUT_BLAS_THREADS, Contestant, ServerSpec, code_hash
 from fimibench.contestants.checkout import Checkout, Workplace
 from fimibench.contestants.modules import locate_package
 from fimibench.store import ContestantInfo
@@ -56,7 +56,8 @@ def builtin_contestant(
         version=version("fimibench") if package == "fimine" else None,
         sha256=code_hash([name, sorted(options.items()), sources], []),
     )
-    return Contestant(info, kind, miner.tasks, server_spec, name, settings)
+    contestant = Contestant(info, kind, miner.tasks, server_spec, name, settings)
+    return contestant.with_variables(WITHOUT_BLAS_THREADS)
 
 
 def compiled_for(processor: str, contestant: Contestant) -> Contestant:

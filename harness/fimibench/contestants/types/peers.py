@@ -7,7 +7,13 @@ from dataclasses import dataclass, field
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
-from fimibench.contestants.base import Contestant, InputFormat, ServerSpec, code_hash
+from fimibench.contestants.base import (
+    WITHOUT_BLAS_THREADS,
+    Contestant,
+    InputFormat,
+    ServerSpec,
+    code_hash,
+)
 from fimibench.store import ContestantInfo
 from fimine import InputError
 from fimine.search.kind import TASKS
@@ -28,7 +34,7 @@ class Peer:
     implementation: str
     settings: dict[str, Any] = field(default_factory=dict)
     input_format: InputFormat = "plain"
-    warms_up: bool = True
+    is_standalone: bool = False
     can_count: bool = True
     omits: str | None = None
     interfaces: tuple[str, ...] = ()
@@ -50,9 +56,10 @@ def _pyfim(function: str, title: str) -> Peer:
     )
 
 
-# Uno's programs are not warmed up, since they keep global state and can run only once in a process.
 PEERS = {
-    "lcm5": Peer("itemsets", TASKS, "nysol", "lcm5", "Takeaki Uno's LCM 5 in C", warms_up=False),
+    "lcm5": Peer(
+        "itemsets", TASKS, "nysol", "lcm5", "Takeaki Uno's LCM 5 in C", is_standalone=True
+    ),
     "pyfim-apriori": _pyfim("apriori", "Apriori"),
     "pyfim-eclat": _pyfim("eclat", "Eclat"),
     "pyfim-fpgrowth": _pyfim("fpgrowth", "FP-growth"),
@@ -85,7 +92,7 @@ PEERS = {
         "mace",
         "Takeaki Uno's MACE in C",
         input_format="adjacency",
-        warms_up=False,
+        is_standalone=True,
     ),
 }
 
@@ -111,11 +118,19 @@ def peer_contestant(name: str, label: str) -> Contestant:
         info,
         found.kind,
         found.tasks,
-        ServerSpec(found.adapter, name),
+        ServerSpec(found.adapter, name, variables=WITHOUT_BLAS_THREADS),
         name,
         found.settings,
         input_format=found.input_format,
-        warms_up=found.warms_up,
+        # Such a program keeps global state, and can run only once in a process.
+        warms_up=not found.is_standalone,
+        is_standalone=found.is_standalone,
         can_count=found.can_count,
         omits=found.omits,
     )
+
+
+def is_program(info: ContestantInfo) -> bool:
+    """Whether a contestant is a command or another author's compiled program."""
+    peer = PEERS.get(info.miner or "") if info.kind == "peer" else None
+    return info.kind == "command" or (peer is not None and peer.compiled)

@@ -113,6 +113,7 @@ class WorkerSession:
         self._closed = threading.Event()
         self._busy = threading.Lock()
         self._runner: JobRunner | None = None
+        self._whole_process = plan.compares_whole_processes
         _undo_nanny_settings()
         with _opening_lock, ExitStack() as stack:
             self._client = ManualClient(
@@ -181,7 +182,9 @@ class WorkerSession:
             call("row" if isinstance(line, Row) else "work", line.model_dump_json())
 
     def _get_runner(self, limits: Limits) -> JobRunner:
-        self._runner = self._runner or JobRunner(self._scratch, limits, self.info.method)
+        self._runner = self._runner or JobRunner(
+            self._scratch, limits, self.info.method, self._whole_process
+        )
         if self._closed.is_set():
             raise CallCancelled
         return self._runner
