@@ -60,7 +60,7 @@ def test_the_example_uses_the_names_of_the_data(lab, runner):
         ({"path": "lecture.dat", "supports": 3}, "closed", "fpgrowth"),
         ({"graph": "friends.txt"}, "maximal", "tomita"),
         ({"graph": "friends.txt"}, "all", "backtrack"),
-        ({"bipartite": "friends.txt"}, "maximal", "fpgrowth"),
+        ({"bipartite": "friends.txt"}, "maximal", "lcm"),
     ],
 )
 def test_a_lone_reference_is_checked_by_another_miner(lab, runner, dataset, task, checker):
