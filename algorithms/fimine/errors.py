@@ -55,7 +55,7 @@ def import_extra(module: str, extra: str, purpose: str) -> Any:
     except ModuleNotFoundError:
         raise InputError(
             f"{purpose} needs the package {module.partition('.')[0]}; "
-            f'install it with `pip install "fimibench[{extra}]"`'
+            f'install fimibench with the extra {extra}, as `pip install ".[{extra}]"` in its folder'
         ) from None
 
 

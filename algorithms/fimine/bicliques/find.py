@@ -23,16 +23,15 @@ def find_bicliques(
     min_left: int | None = None,
     min_right: int | None = None,
     progress: bool = True,
-    input_format: str | None = None,
     **options: Any,
 ) -> Results[tuple[tuple[Any, ...], tuple[Any, ...]]]:
     """Set up a search for maximal bicliques. It runs when a result is asked for.
 
     A *biclique* is a non-empty set of vertices from each side of a bipartite graph, with every
-    edge between the two sets. Its length is that of both sets together. `edges` and `input_format`
-    are as for `read_bipartite_graph`. `min_left` and `min_right` leave out the bicliques with a
-    smaller side. `miner` is "mbe" or any miner of closed itemsets, and `options` are its own. The
-    only task is "maximal".
+    edge between the two sets. Its length is that of both sets together. `edges` is as for
+    `read_bipartite_graph`, and `options` are that function's and the miner's own. `min_left` and
+    `min_right` leave out the bicliques with a smaller side. `miner` is "mbe" or any miner of closed
+    itemsets. The only task is "maximal".
 
     >>> found = find_bicliques([(1, "a"), (1, "b"), (2, "b")])
     >>> sorted((sorted(left), sorted(right)) for left, right in found)
@@ -40,11 +39,12 @@ def find_bicliques(
     >>> find_bicliques([(1, "a"), (1, "b"), (2, "b")], min_left=2).count()
     1
     """
+    reading = {name: options.pop(name) for name in BICLIQUES.data.read_options if name in options}
     chosen = get_miner(BICLIQUES.name, miner)
     options = chosen.resolve(task, options)
     min_sizes = _min_size("min_left", min_left), _min_size("min_right", min_right)
     lengths, n_threads = Lengths.parse(min_length, max_length), resolve_threads(threads)
-    data = read_bipartite_graph(edges, input_format, n_threads)
+    data = read_bipartite_graph(edges, threads=n_threads, **reading)
     settings: dict[str, Any] = {"lengths": lengths, "progress": progress}
     if miner == BICLIQUES.reference_miner:
         search = partial(chosen.load(BICLIQUES.shape), data, min_sizes, task, **options)

@@ -1,5 +1,6 @@
 """The descriptor of bicliques."""
 
+from fimine.readers.graphs.options import GraphOptions
 from fimine.search.kind import DataType, Kind, imported_on_use
 from fimine.sinks.shape import ResultShape
 
@@ -9,7 +10,8 @@ BIPARTITE_GRAPH = DataType(
     config_key="bipartite",
     figures=("left_vertices", "right_vertices", "edges", "max_degree"),
     read=imported_on_use("fimine.readers.read_graph", "read_bipartite_graph"),
-    read_options=(),
+    read_options=GraphOptions._fields,
+    parse_options=GraphOptions.parse,
     suffix=".txt",
     example="0 0\n0 1\n1 1\n2 1\n2 2\n",
 )

@@ -20,15 +20,14 @@ def find_cliques(
     min_length: int | None = None,
     max_length: int | None = None,
     progress: bool = True,
-    input_format: str | None = None,
     **options: Any,
 ) -> Results[tuple[Any, ...]]:
     """Set up a search for cliques. It runs when a result is asked for.
 
     A *clique* is a non-empty set of vertices of which every two are adjacent. `task` is "all" or
-    "maximal" (no vertex can be added; an isolated vertex is one). `graph` and `input_format` are as
-    for `read_graph`. `threads=None` uses every core; `options` are the miner's own. `min_length`
-    and `max_length` leave out the results of other sizes.
+    "maximal" (no vertex can be added; an isolated vertex is one). `graph` is as for
+    `read_graph`, and `options` are that function's and the miner's own. `threads=None` uses every
+    core. `min_length` and `max_length` leave out the results of other sizes.
 
     >>> edges = [(1, 2), (2, 3), (3, 1), (3, 4)]
     >>> sorted(sorted(clique) for clique in find_cliques(edges))
@@ -36,10 +35,11 @@ def find_cliques(
     >>> find_cliques(edges, task="all").count_by_length()
     {1: 4, 2: 4, 3: 1}
     """
+    reading = {name: options.pop(name) for name in CLIQUES.data.read_options if name in options}
     chosen = get_miner(CLIQUES.name, miner)
     options, n_threads = chosen.resolve(task, options), resolve_threads(threads)
     lengths = Lengths.parse(min_length, max_length)
-    graph = read_graph(graph, input_format, n_threads)
+    graph = read_graph(graph, threads=n_threads, **reading)
     # A clique of k vertices has k(k - 1)/2 edges.
     longest = min(graph.max_degree, int((2 * graph.n_edges) ** 0.5)) + 1
     search = partial(chosen.load(CLIQUES.shape), graph, task, **options)

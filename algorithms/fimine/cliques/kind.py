@@ -1,5 +1,6 @@
 """The descriptor of cliques."""
 
+from fimine.readers.graphs.options import GraphOptions
 from fimine.search.kind import DataType, Kind, imported_on_use
 from fimine.sinks.shape import ResultShape
 
@@ -9,7 +10,8 @@ GRAPH = DataType(
     config_key="graph",
     figures=("vertices", "edges", "max_degree"),
     read=imported_on_use("fimine.readers.read_graph", "read_graph"),
-    read_options=(),
+    read_options=GraphOptions._fields,
+    parse_options=GraphOptions.parse,
     suffix=".txt",
     example="0 1\n0 2\n1 2\n2 3\n",
 )

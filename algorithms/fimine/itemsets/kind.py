@@ -11,6 +11,7 @@ TRANSACTIONS = DataType(
     figures=("rows", "items", "mean_length", "max_length"),
     read=imported_on_use("fimine.readers.read_transactions", "read_transactions"),
     read_options=ReadOptions._fields,
+    parse_options=ReadOptions.parse,
     suffix=".dat",
     example="1 2 3\n1 2\n2 3 4\n1 3 4\n",
 )

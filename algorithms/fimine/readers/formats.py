@@ -12,6 +12,8 @@ from fimine.errors import InputError, unknown
 from fimine.files import strip_compression
 
 TRANSACTIONS, GRAPHS = "transactions", "graphs"
+DIMACS_START = rb"(?:\s|[c#%][^\r\n]*+)*+p[ \t]+\w+[ \t]+(\d{1,99})[ \t]+(\d{1,99})(?!\S)"
+MATRIX_MARKET_BANNER = rb"(?i)\s*%+[ \t]*MatrixMarket([^\r\n]*)"
 
 
 class Format(NamedTuple):
@@ -37,7 +39,80 @@ FORMATS: tuple[Format, ...] = (
         "a transaction on each line, with spaces or tabs between its items",
         "text.fimi:read_fimi",
     ),
-    # Formats of graphs.
+    # Formats of graphs. The first three have no signature, and are told apart by their rows.
+    Format("edges", GRAPHS, "the two ends of an edge on each line", "graphs.text:read_text"),
+    Format(
+        "adjacency-list",
+        GRAPHS,
+        "a vertex and its neighbours on each line",
+        "graphs.delimited:read_adjacency_list",
+        (".adjlist",),
+    ),
+    Format(
+        "adjacency-matrix",
+        GRAPHS,
+        "a table of numbers in which all but 0 are edges",
+        "graphs.delimited:read_adjacency_matrix",
+    ),
+    Format(
+        "dimacs",
+        GRAPHS,
+        "DIMACS text",
+        "graphs.dimacs:read_dimacs",
+        (".clq", ".col", ".dimacs"),
+        DIMACS_START,
+    ),
+    Format(
+        "dimacs-binary",
+        GRAPHS,
+        "the binary form of DIMACS",
+        "graphs.dimacs:read_binary_dimacs",
+        signature=rb"\d{1,9}\n" + DIMACS_START,
+    ),
+    Format("metis", GRAPHS, "METIS", "graphs.metis:read_metis", (".graph", ".metis")),
+    Format(
+        "mtx",
+        GRAPHS,
+        "Matrix Market",
+        "graphs.matrix_market:read_matrix_market",
+        (".mtx",),
+        MATRIX_MARKET_BANNER,
+    ),
+    Format(
+        "pajek",
+        GRAPHS,
+        "Pajek",
+        "graphs.through_igraph:read_pajek",
+        signature=rb"(?i)(\s|%[^\r\n]*+)*+\*(network|vertices)\s",
+        extra="graphs",
+    ),
+    Format(
+        "gml",
+        GRAPHS,
+        "GML",
+        "graphs.through_igraph:read_gml",
+        (".gml",),
+        rb'(\s|#[^\r\n]*+|[a-zA-Z]++\s++("[^"]*+"|[\d.]++))*+graph\s*\[',
+        "graphs",
+    ),
+    Format(
+        "graphml",
+        GRAPHS,
+        "GraphML",
+        "graphs.through_igraph:read_graphml",
+        (".graphml",),
+        rb"(?s)(\s|<!--.*?-->|<[?!][^>]*+>)*+<graphml\b",
+        "graphs",
+    ),
+    Format(
+        "parquet",
+        GRAPHS,
+        "a Parquet table of edges",
+        "graphs.frames:read_parquet",
+        (".parquet",),
+        rb"PAR1\x15",
+        "parquet",
+    ),
 )
 
 

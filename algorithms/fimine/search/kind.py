@@ -40,6 +40,7 @@ class DataType(NamedTuple):
     figures: tuple[str, ...]  # the keys of `Data.describe`; the first is 0 for empty data
     read: Callable[..., Data]  # takes a path, and the keywords in `read_options`
     read_options: tuple[str, ...]
+    parse_options: Callable[..., object]  # checks the values of those keywords
     suffix: str  # of the file that `Data.write` makes
     example: str  # a tiny file in that format, for warming up
 

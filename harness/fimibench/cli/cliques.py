@@ -1,11 +1,20 @@
 """`fimibench cliques`: lists the cliques or bicliques of one graph."""
 
+import logging
 from typing import Any
 
 import click
 
-from fimibench.cli.mining_options import print_results, result_options, search_options
+from fimibench.cli.mining_options import (
+    asking_for_options,
+    input_format_option,
+    print_results,
+    result_options,
+    search_options,
+    text_options,
+)
 from fimine.kinds import KINDS
+from fimine.readers.formats import GRAPHS
 
 CLIQUES, BICLIQUES = KINDS["cliques"], KINDS["bicliques"]
 # The kind of pattern and the task that each value of --task stands for.
@@ -30,11 +39,15 @@ SEARCHES = {task: (CLIQUES, task) for task in CLIQUES.tasks} | {
 )
 @result_options
 @search_options
+@input_format_option(GRAPHS)
 @click.option(
-    "--input-format",
+    "--column",
+    "columns",
+    multiple=True,
     metavar="NAME",
-    help="One of edges, dimacs, dimacs-binary, metis and mtx.  [default: detected from FILE]",
+    help="A column that has one end of each edge. Give it twice.  [default: the first two]",
 )
+@text_options
 def cliques(
     file: str,
     task: str,
@@ -46,10 +59,12 @@ def cliques(
 ) -> None:
     """List the cliques of the graph in FILE, one on each line.
 
-    FILE is an edge list, or in DIMACS, METIS or Matrix Market format. It may be compressed, and -
+    FILE is an edge list, or in one of the formats under --input-format. It may be compressed, and -
     is standard input. With --task bicliques, its two columns are the two sides of a bipartite
     graph, and each maximal biclique is written as `1 2 | a b`.
     """
     kind, task = SEARCHES[task]
-    found = kind.find(file, task=task, miner=miner or kind.reference_miner, **options)
+    logging.getLogger("fimine").setLevel(logging.INFO)  # At this level it reports what was read.
+    with asking_for_options():
+        found = kind.find(file, task=task, miner=miner or kind.reference_miner, **options)
     print_results(found, output, count, format)

@@ -45,7 +45,6 @@ from fimibench.store import Output
 from fimine import InputError
 from fimine.errors import unknown
 from fimine.kinds import KINDS
-from fimine.readers.tables.options import ReadOptions
 from fimine.search.kind import TASKS, Kind
 
 # The key that names a file, such as `path` or `graph`, says which kind of pattern is searched for.
@@ -241,7 +240,7 @@ class DatasetSection(Section, _FileKeys):  # type: ignore[misc]
                 valid = [*type(self).model_fields, *kind.data.read_options]
                 raise self.origin.error(unknown("key", key, valid), key)
         with self.origin.locating_errors():
-            ReadOptions.parse(**options)
+            kind.data.parse_options(**options)
 
 
 class LimitsSection(Section):

@@ -54,7 +54,7 @@ FILES = {
     "titles above numbers": ("g.csv", "user,friend/1,2/", [{1, 2}]),
     "names that look like titles": ("g.txt", "from to/to x", [{"from", "to"}, {"to", "x"}]),
     "names with blanks": ("g.csv", "New York, Köln/Köln,7", [{"New York", "Köln"}, {"Köln", "7"}]),
-    "quotes": ("g.csv", '"Li, A","#b ""c"""/"1","2"', [{"Li, A", '#b "c"'}, {"1", "2"}]),
+    "quotes": ("g.csv", '"Li, A","#b ""c"""/"Li, A","2"', [{"Li, A", '#b "c"'}, {"Li, A", "2"}]),
     "a quoted comma": ("g.txt", 'a "x,y"', [{"a", "x,y"}]),
     "leading zeros": ("g.txt", "7 007/0 00", [{"7", "007"}, {"0", "00"}]),
     "huge ids": ("g.txt", f"1 {10**30}/-5 1", [{1, 10**30}, {-5, 1}]),
@@ -95,13 +95,12 @@ def test_a_file_gives_its_cliques_however_it_was_saved(name, text, expected, sav
 
 INVALID_FILES = [
     ("g.txt", "1 2/2 3/4", "line 3 ('4'): an edge needs two names"),
-    ("g.csv", "1,2/,3", "line 2 (',3'): an edge needs two names"),
-    ("g.csv", '1,2/"3,4', "line 2 ('\"3,4')"),
-    ("g.csv", "Id,Source,Target/0,1,2", "the columns source and target must be the first two"),
+    ("g.csv", "1,2/,3", "line 2 ('', '3'): an edge needs two names"),
+    ("g.csv", '1,2/"3,4', "line 2 opens a quote"),
     ("g.tsv", "My graph/Ann Lee\tBo/Bo\tCy", "line 1 ('My graph')"),
-    ("g.txt", "1 2/".encode("utf-16"), "not UTF-8"),
-    ("g.txt", b"caf\xe9 2\n", "not UTF-8"),
-    ("g.txt", "7 21/" + "/".join(f"{u} {v}" for v in range(7) for u in range(v)), "put # before"),
+    ("g.txt", "1 2/".encode("utf-16-le"), "not UTF-8"),
+    ("g.txt", b"caf\xc3\xa9 2\n2 \xe9\n", "line 2 has bytes that are not UTF-8"),
+    ("g.txt", "7 21/" + "/".join(f"{u} {v}" for v in range(7) for u in range(v)), "may count 7"),
     ("g.clq", "p edge 3 2/e 1 2/e 2 4", "line 3 ('e 2 4'): the header allows only vertices"),
     ("g.clq", "p edge 3 1/e 0 1", "line 2 ('e 0 1')"),
     ("g.clq", "p edge 3 1/e 1 x", "line 2 ('e 1 x')"),
@@ -134,16 +133,9 @@ def test_an_invalid_file_is_refused_with_its_name_and_the_cause(name, text, mess
         fimine.read_graph(save(name, text))
 
 
-@pytest.mark.parametrize(
-    ("name", "text", "notice"),
-    [
-        ("g.csv", "Source,Target/a,b", "the first line ('Source', 'Target') was read as column"),
-        ("g.col", "c x/p edge 3 4/e 1 2/e 2 3", "line 2 declares 4 edges and the file has 2"),
-    ],
-)
-def test_a_notice_about_an_assumption_names_the_file(name, text, notice, save, caplog):
-    fimine.read_graph(save(name, text))
-    assert f"{name}: {notice}" in caplog.text
+def test_a_notice_about_an_assumption_names_the_file(save, caplog):
+    fimine.read_graph(save("g.col", "c x/p edge 3 4/e 1 2/e 2 3"))
+    assert re.search(r"g\.col: .*line 2 declares 4 edges and the file has 2", caplog.text)
 
 
 def test_the_format_can_be_named(save):
@@ -270,8 +262,7 @@ def test_a_file_of_arcs_gets_a_notice(text, save, caplog):
         ([(1, 2), (2, None)], "edge 2 has a missing value"),
         (np.array([[1, np.nan]]), "edge 1 has a missing value"),
         (pd.DataFrame({"a": [1, 2], "b": [2, None]}), "edge 2 has a missing value"),
-        (pd.DataFrame({"weight": [1], "from": [2], "to": [3]}), "must be the first two"),
-        (np.ones((3, 3), int), "adjacency matrix as scipy"),
+        (np.ones((3, 3, 3), int), "has the shape"),
         (scipy.sparse.coo_array((10**12, 10**12)), "more than the limit"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -75,7 +75,7 @@ def test_parquet_is_refused_where_only_text_can_go():
 def test_without_pyarrow_the_error_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     monkeypatch.delitem(sys.modules, "fimine.sinks.parquet", raising=False)
-    with pytest.raises(fimine.InputError, match=r"fimibench\[parquet\]"):
+    with pytest.raises(fimine.InputError, match="the extra parquet"):
         fimine.find_itemsets(ROWS, 1).write(tmp_path / "out.parquet")
     assert not any(tmp_path.iterdir())
 

@@ -83,3 +83,15 @@ def test_a_callable_can_only_count_its_bicliques(lab):
         datasets=DATASETS, miners=[{"callable": "bicliques:mine"}], output="count"
     ).rows
     assert (row.status, row.count, row.verified) == ("ok", 3, "count")
+
+
+@pytest.mark.parametrize("key", ["graph", "bipartite"])
+def test_an_unclear_graph_asks_for_keys_of_the_config(key, lab):
+    lab.write("members.txt", "who what\n" + MEMBERS)
+    with pytest.raises(InputError, match="names the columns:\n    header: true"):
+        lab.inputs(lab.plan(datasets=[{key: "members.txt"}]))
+    keys = {key: "members.txt", "header": True, "input_format": "edges"}
+    (data,) = lab.inputs(lab.plan(datasets=[keys]))
+    assert data.info.edges == 6
+    with pytest.raises(InputError, match="did you mean 'metis'"):
+        lab.plan(datasets=[keys | {"input_format": "metiss"}])

@@ -10,20 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimine.errors import InputError
+from fimine.readers.formats import DIMACS_START
+from fimine.readers.graphs.graph_file import GraphFile
 from fimine.readers.graphs.numbers import Header, split_header
 from fimine.readers.graphs.pairs import Numerals, Pairs, join
-from fimine.readers.text.streams import Chunks
-
-_HEADER = rb"[ \t]*p[ \t]+\w+[ \t]+(\d{1,99})[ \t]+(\d{1,99})\s"
-TEXT_START = re.compile(rb"(?:\s|[c#%][^\r\n]*+)*+" + _HEADER)
-BINARY_START = re.compile(rb"(\d{1,9})\n" + TEXT_START.pattern)
 
 _COMMENTS = b"c#%"
 _DESCRIPTIONS = b"nvdx"  # lines that give vertex weights, coordinates or generator parameters
 
 
-def read_dimacs(chunks: Chunks) -> Pairs:
-    header, body = split_header(chunks, _COMMENTS)
+def read_dimacs(file: GraphFile) -> Pairs:
+    header, body = split_header(file.chunks(), _COMMENTS)
     n_vertices, n_edges = header.integers(slice(2, 4), 2, "p edge VERTICES EDGES")
     names = Numerals.declared(n_vertices)
     blocks, directed, last_line = [], False, header.number
@@ -61,14 +58,14 @@ def _check_edge_count(
     )
 
 
-def read_binary_dimacs(chunks: Chunks) -> Pairs:
+def read_binary_dimacs(file: GraphFile) -> Pairs:
     """Read the binary form of DIMACS.
 
     It has the length of a text preamble, the preamble, and then the lower triangle of the adjacency
     matrix, with one bit per entry and each row padded to full bytes.
     """
-    data = b"".join(text[:length].tobytes() for text, length in chunks)
-    start = BINARY_START.match(data)
+    data = b"".join(text[:length].tobytes() for text, length in file.chunks())
+    start = re.match(rb"(\d{1,9})\n" + DIMACS_START, data)
     if not start:
         raise InputError(
             "this is not a binary DIMACS file, which starts with the length of its preamble and a "

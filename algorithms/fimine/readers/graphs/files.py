@@ -1,86 +1,82 @@
 """Recognising the format of a graph file, and passing the file to that format's reader."""
 
-import logging
+import codecs
 import os
-from contextlib import suppress
-from itertools import chain
+import re
 from pathlib import Path
+from typing import IO
 
-import numpy as np
-
-from fimine.errors import InputError, unknown
-from fimine.files import strip_compression
-from fimine.readers.graphs import dimacs, edge_list, matrix_market, metis
+from fimine.errors import InputError
+from fimine.readers.formats import GRAPHS, Format, named_format, recognise
+from fimine.readers.graphs.graph_file import GraphFile
+from fimine.readers.graphs.options import GraphOptions
 from fimine.readers.graphs.pairs import Pairs
-from fimine.readers.text.splitting import split_into_parts
-from fimine.readers.text.streams import PADDING, Chunks, open_bytes, read_chunks
+from fimine.readers.text.streams import CHUNK_SIZE, InMemoryFile, Source, open_bytes
+from fimine.readers.text.tokens import not_text
 
-logger = logging.getLogger("fimine")
-
-_WITH_HEADERS = {
-    "dimacs": dimacs.read_dimacs,
-    "dimacs-binary": dimacs.read_binary_dimacs,
-    "metis": metis.read_metis,
-    "mtx": matrix_market.read_matrix_market,
+_DATA_LINE = rb"[\r\n][ \t]*[^\s#%][^\r\n]*[\r\n]"
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_BINARY_FORMATS = ("dimacs-binary", "parquet")
+_TABLE_FORMATS = ("edges", "adjacency-list", "adjacency-matrix")
+# The formats that each option applies to. It is an error to give it for another.
+_FORMATS_OF = {
+    "columns": ("edges", "parquet"),
+    "header": _TABLE_FORMATS,
+    "comments": _TABLE_FORMATS,
+    "separator": _TABLE_FORMATS,
 }
-FORMATS = ("edges", *_WITH_HEADERS)
-_SIGNATURES = {
-    "mtx": matrix_market.BANNER,
-    "dimacs": dimacs.TEXT_START,
-    "dimacs-binary": dimacs.BINARY_START,
-}
-_SUFFIXES = {".clq": "dimacs", ".col": "dimacs", ".dimacs": "dimacs", ".mtx": "mtx"}
-_SUFFIXES |= {".graph": "metis", ".metis": "metis"}
 
 
 def read_pairs(
-    path: str | os.PathLike[str], format: str | None = None, n_threads: int = 1
+    path: str | os.PathLike[str], options: GraphOptions, has_sides: bool, n_threads: int
 ) -> Pairs:
-    """Read a graph file in `format`, or else in the format that its start or its name shows."""
-    if format is not None and format not in FORMATS:
-        raise InputError(unknown("format", format, FORMATS))
+    """Read a graph file in the format that the options name, or else in the one that it shows."""
+    source: Source = path
     with open_bytes(path) as stream:
-        rest = read_chunks(stream)
-        start = _read_start(rest)
-        first = np.frombuffer(bytearray(start + bytes(PADDING)), np.uint8), len(start)
-        format = format or _recognise(start, Path(path))
-        if format is None and _may_be_metis(start) and path != "-" and Path(path).is_file():
-            with suppress(InputError):  # A file that agrees with its METIS header is METIS.
-                return read_pairs(path, "metis")
-        all_chunks = chain([first], rest)
-        if format in _WITH_HEADERS:
-            pairs = _WITH_HEADERS[format](all_chunks)
-        else:
-            pairs = edge_list.read_edge_list(start, split_into_parts(stream, n_threads, all_chunks))
-    if pairs.notice:
-        logger.warning("%s: %s", path, pairs.notice)
-    return pairs
+        start = _read_start(stream)
+        format = _choose_format(start, path, options)
+        is_binary = format is not None and format.name in _BINARY_FORMATS
+        needs_decoding = bool(options.encoding) or start.startswith(_UTF16_MARKS)
+        if b"\0" in start and not (is_binary or needs_decoding):
+            raise not_text()
+        if path == "-" or not Path(path).is_file():  # A pipe cannot be read twice.
+            source = InMemoryFile(str(path), start + stream.read())
+    if (needs_decoding or options.skip_lines) and not is_binary:
+        from fimine.readers.text.decoding import decode
+
+        text = decode(source, options.encoding, options.skip_lines or 0).utf8
+        source = InMemoryFile(str(path), text)
+        with open_bytes(source) as stream:
+            start = _read_start(stream)
+        format = _choose_format(start, path, options)
+    file = GraphFile(source, start.removeprefix(codecs.BOM_UTF8), options, has_sides, n_threads)
+    if format is None:
+        from fimine.readers.graphs.text import read_text
+
+        return read_text(file)
+    _check_options_apply(options, format)
+    pairs: Pairs = format.load()(file)
+    return pairs._replace(format=format.name)
 
 
-def _read_start(chunks: Chunks) -> bytes:
-    """Read chunks up to the first that has more than comments, and return their text.
-
-    At least two chunks are read, because a last line without a line end is a chunk of its own.
-    """
-    read = []
-    for text, length in chunks:
-        read.append(text[:length].tobytes())
-        if len(read) > 1 and any(edge_list.first_lines(chunk, 1) for chunk in read[-2:]):
+def _read_start(stream: IO[bytes]) -> bytes:
+    """Read until there is a complete line that is no comment, or the stream ends."""
+    start = stream.read(CHUNK_SIZE)
+    while start.lstrip(codecs.BOM_UTF8 + b" \t\r\n").startswith((b"#", b"%")):
+        if re.search(_DATA_LINE, start) or not (more := stream.read(len(start))):
             break
-    return b"".join(read)
+        start += more
+    return start
 
 
-def _recognise(start: bytes, path: Path) -> str | None:
-    for format, signature in _SIGNATURES.items():
-        if signature.match(start):
-            return format
-    return _SUFFIXES.get(Path(strip_compression(path.name)).suffix)
+def _choose_format(start: bytes, path: object, options: GraphOptions) -> Format | None:
+    """The format that is named or has a signature. Without one, the rows have to show theirs."""
+    if options.input_format is not None:
+        return named_format(GRAPHS, options.input_format)
+    return recognise(GRAPHS, start.removeprefix(codecs.BOM_UTF8), str(path))
 
 
-def _may_be_metis(start: bytes) -> bool:
-    """Whether the numbers of tokens on the first lines vary too much for an edge list.
-
-    All lines of an edge list have the same number, or have two and three if the weight is optional.
-    """
-    lengths = {len(line.split()) for line in edge_list.first_lines(start, 30)}
-    return len(lengths) > 1 and lengths != {2, 3}
+def _check_options_apply(options: GraphOptions, format: Format) -> None:
+    for name, formats in _FORMATS_OF.items():
+        if getattr(options, name) not in (None, ()) and format.name not in formats:
+            raise InputError(f"the option {name} does not apply to the format {format.name}")

@@ -1,30 +1,27 @@
 """Matrix Market coordinate files: a banner, `ROWS COLUMNS ENTRIES`, and one line per entry."""
 
 import re
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fimine.errors import InputError
+from fimine.readers.formats import MATRIX_MARKET_BANNER
+from fimine.readers.graphs.graph_file import GraphFile
 from fimine.readers.graphs.numbers import OTHER_ZERO, Lines, split_header
 from fimine.readers.graphs.pairs import Numerals, Pairs, join
-from fimine.readers.text.streams import Chunks
-
-BANNER = re.compile(rb"\s*%+[ \t]*MatrixMarket([^\r\n]*)", re.IGNORECASE)
 
 
-def read_matrix_market(chunks: Chunks) -> Pairs:
+def read_matrix_market(file: GraphFile) -> Pairs:
     """Read a Matrix Market file. Each entry is an edge, unless its value is zero."""
-    rest = iter(chunks)
-    first = next(rest)
-    banner = BANNER.match(first[0][: first[1]].tobytes())
+    banner = re.match(MATRIX_MARKET_BANNER, file.start)
     qualifiers = banner[1].lower().split() if banner else []
     if b"array" in qualifiers:
         raise InputError(
-            "line 1 declares a dense array; save the matrix in the coordinate format instead"
+            "line 1 declares a dense array; save the matrix in the coordinate format instead, "
+            "as SciPy does for a sparse matrix"
         )
-    header, body = split_header(chain([first], rest), b"%#")
+    header, body = split_header(file.chunks(), b"%#")
     n_rows, n_columns, n_entries = header.integers(slice(3), 3, "ROWS COLUMNS ENTRIES")
     names = Numerals.declared(max(n_rows, n_columns))
     blocks, found, last_line = [], 0, header.number

@@ -7,15 +7,15 @@ the vertex's size, whether WEIGHTS weights come next, and whether a weight follo
 import numpy as np
 
 from fimine.data.transactions import ranges
+from fimine.readers.graphs.graph_file import GraphFile
 from fimine.readers.graphs.numbers import out_of_range, split_header, unexpected_header
 from fimine.readers.graphs.pairs import Numerals, Pairs, join
-from fimine.readers.text.streams import Chunks
 
 _FORM = "VERTICES EDGES [FORMAT [WEIGHTS]]"
 
 
-def read_metis(chunks: Chunks) -> Pairs:
-    header, body = split_header(chunks, b"%#")
+def read_metis(file: GraphFile) -> Pairs:
+    header, body = split_header(file.chunks(), b"%#")
     n_vertices, n_edges, code, n_weights, *_ = *header.integers(slice(None), 2, _FORM), 0, 0
     if len(header.words) > 4 or code not in (0, 1, 10, 11, 100, 101, 110, 111) or n_weights > 999:
         raise header.error(unexpected_header(_FORM))

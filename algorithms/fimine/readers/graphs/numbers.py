@@ -20,7 +20,7 @@ NOT_A_NUMBER = -1  # the value of a token that is not just digits, such as `x` o
 OTHER_ZERO = -2  # the value of a zero that is not just digits, such as `-0.0e+00`
 _MAX_DIGITS = len(str(SMALL_NUMBER_LIMIT - 1))
 _EACH_BYTE = 0x0101010101010101
-_ZERO, _NINE, _PLUS, _MINUS, _POINT, _E = b"09+-.e"
+_ZERO, _NINE, _PLUS, _MINUS, _POINT, _D, _E = b"09+-.de"
 
 
 @inlined
@@ -48,7 +48,8 @@ def _other_value(token: Bytes, length: int) -> int:
     first = position
     while token[position] == _ZERO or token[position] == _POINT:
         position += 1
-    is_zero = position > first and (position == length or token[position] | 32 == _E)
+    # Fortran writes the exponent with a D.
+    is_zero = position > first and (position == length or _D <= token[position] | 32 <= _E)
     return OTHER_ZERO if is_zero else NOT_A_NUMBER
 
 
@@ -170,6 +171,10 @@ def read_lines(chunks: Chunks) -> Iterator[Lines]:
         done += count
 
 
+class CutShort(InputError):
+    """A file ends before it has all that its header declares."""
+
+
 @dataclass(frozen=True)
 class Header:
     """The first line of a file that is neither blank nor a comment."""
@@ -194,11 +199,13 @@ class Header:
 
     def count_mismatch(self, declared: int, found: int, what: str, last_line: int) -> InputError:
         """Return the error for a file that has another number of `what` than is declared."""
-        advice = "the file may be truncated" if found < declared else "correct the header"
-        return self.error(
+        cause = (
             f"the header declares {declared} {what}, "
-            f"but the file has {found} when it ends at line {last_line}; {advice}"
+            f"but the file has {found} when it ends at line {last_line}"
         )
+        if found < declared:
+            return CutShort(str(self.error(f"{cause}; the file may be truncated")))
+        return self.error(f"{cause}; correct the header")
 
 
 def split_header(chunks: Chunks, comments: bytes) -> tuple[Header, Iterator[Lines]]:

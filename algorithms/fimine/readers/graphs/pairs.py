@@ -1,6 +1,5 @@
 """The list of edges that every graph reader returns, and vertex names that are numbers."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,7 +7,7 @@ import numpy as np
 from numpy import uint32, uint64
 from numpy.typing import NDArray
 
-from fimine.data.names import Names, StringTable
+from fimine.data.names import Names, StringTable, typed
 from fimine.errors import InputError
 from fimine.native.bits import low_bits, lowest_bit, popcount
 from fimine.native.jit import entry
@@ -16,9 +15,8 @@ from fimine.runtime.parallel import parallel_for
 
 # Each vertex that a header declares takes memory, however short the file is.
 MAX_DECLARED_VERTICES = 10**8
-SMALL_NUMBER_LIMIT = (
-    10**7
-)  # Numbers below this are given their ids through a bitmap, without hashing.
+# Numbers below this are given their ids through a bitmap, without hashing.
+SMALL_NUMBER_LIMIT = 10**7
 
 
 class Pairs(NamedTuple):
@@ -33,18 +31,19 @@ class Pairs(NamedTuple):
     shape: tuple[int, int] | None = None  # the source's shape, if it is a matrix
     mirrored: bool = False  # Each pair also stands for its reverse, as in a symmetric matrix.
     unordered: bool = False  # The source does not record which end of a pair came first.
+    two_sided: str | None = None  # why the pairs can only be those of a bipartite graph
     notice: str | None = None  # an assumption that the reader made, of which the user is told
+    format: str = "edges"
+    details: tuple[str, ...] = ()  # how a file was read, such as "separated by commas"
 
 
-def check_titles(titles: Iterable[object]) -> None:
-    """Refuse a table whose titles show that its first two columns are not the ends of its edges."""
-    plain = [str(title).strip('" ').lower() for title in titles]
-    for ends in ({"source", "target"}, {"from", "to"}, {"src", "dst"}):
-        if ends <= set(plain) and ends != set(plain[:2]):
-            raise InputError(
-                f"the columns {' and '.join(sorted(ends))} must be the first two, because edges "
-                "are read from there; move them to the front"
-            )
+def from_texts(ends: NDArray[Any], texts: list[str]) -> Pairs:
+    """The pairs whose ids are indexes of names from a file. Numbers are put in their order."""
+    names, ends = typed(texts), ends.reshape(-1, 2).astype(np.int32, copy=False)
+    if names is texts:
+        return Pairs(ends, Names(texts))
+    order = sorted(range(len(names)), key=names.__getitem__)
+    return Pairs(np.argsort(order).astype(np.int32)[ends], Names(sorted(names)))
 
 
 def join(blocks: list[NDArray[np.int32]]) -> NDArray[np.int32]:

@@ -110,6 +110,8 @@ class Delimited:
                 return " "
             if best == "," and all(re.fullmatch(_SPACED, row[0]) for row in rows):
                 return " "
+            if n_quotes[best] and (spaced := self._sample(" ")).n_rows >= len(rows):
+                return best if '"' in "".join(spaced.fields.values) else " "
             if n_spaced >= max(1, sum(len(row) > 1 for row in rows)):
                 raise _unclear_separator([" ", best])
         return best

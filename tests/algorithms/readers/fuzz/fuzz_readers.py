@@ -22,12 +22,14 @@ import reference_readers
 TIMEOUT_S = 300  # for one case, which may have to compile the readers
 GRAPHS = {"edges": "edges", "csv_edges": "edges", "dimacs": "dimacs", "metis": "metis"}
 GRAPHS |= {"binary_dimacs": "dimacs-binary", "matrix_market": "mtx"}
+EDGE_OPTIONS = {"edges": {"header": False, "comments": True}}
+EDGE_OPTIONS |= {"csv_edges": {"header": False, "separator": ","}}
 TABLES = {"baskets": "basket", "long": "long"}
 FORMATS = ["fimi", "answers", *GRAPHS, *TABLES]
 # Damage that makes a reader choose a dialect or an encoding. The reference readers cannot do that,
 # so such files are not compared.
 OTHER_DIALECT = {
-    "edges": rb'[\t,;"]|\A(?!1 +1\s)',
+    "edges": rb'[\t,;|"\x80-\xff]|\A(?!1 +1\s)',
     "csv_edges": rb"",
     "baskets": rb"[^ -~\r\n]",
     "long": rb"[^ -~\r\n]",
@@ -46,7 +48,7 @@ def read(form, path, rng):
             digest = ITEMSETS.digest_of(stream)
         return digest.count, digest.value
     if form in GRAPHS:
-        graph = fimine.read_graph(path, format=GRAPHS[form])
+        graph = fimine.read_graph(path, GRAPHS[form], **EDGE_OPTIONS.get(form, {}))
         graph.names.string_table.tobytes()
         names = [str(name) for name in graph.names]
         return sorted(names), {frozenset(names[end] for end in edge) for edge in graph.edges()}
