@@ -1,4 +1,4 @@
-"""Measure how long users wait for a tiny job, a first result, Ctrl-C and the first compilation.
+"""Measure how long users wait for a first result, Ctrl-C and the first compilation.
 
 python benchmarks/latency.py
 """
@@ -7,7 +7,6 @@ import os
 import shutil
 import signal
 import subprocess
-import sys
 import sysconfig
 import tempfile
 import threading
@@ -18,7 +17,6 @@ import fimine
 
 REPEATS = 7
 FIMIBENCH = str(shutil.which("fimibench", path=sysconfig.get_path("scripts")))
-BARE = "import numba\n\n@numba.njit(cache=True)\ndef add(x):\n    return x + 1\n\nadd(1)\n"
 ENDLESS_ROWS = [[item for item in range(90) if item != row] for row in range(90)]
 
 
@@ -55,14 +53,10 @@ def ctrl_c() -> float:
 
 
 def main() -> None:
-    Path("bare.py").write_text(BARE)
     Path("tiny.dat").write_text("1 2\n1 3\n")
-    bare, tiny = (sys.executable, "bare.py"), (FIMIBENCH, "mine", "tiny.dat", "--support", "1")
+    tiny = FIMIBENCH, "mine", "tiny.dat", "--support", "1"
     os.environ["FIMINE_CACHE_DIR"] = str(Path("cache").absolute())
     print(f"first `fimibench mine`, with compiling: {run(*tiny):.1f} s")
-    rounds = [(run(*bare), run(*tiny)) for _ in range(REPEATS)]
-    bare_s, tiny_s = map(min, zip(*rounds, strict=True))
-    print(f"after that: {tiny_s:.3f} s; a bare numba script: {bare_s:.3f} s; {tiny_s / bare_s:.2f}")
 
     first_result_and_break()
     first, leaving = map(max, zip(*(first_result_and_break() for _ in range(REPEATS)), strict=True))

@@ -9,6 +9,7 @@ import math
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 _MEMBERSHIP = Path("/proc/self/cgroup")
@@ -22,6 +23,7 @@ def usable_cores() -> int:
     return min(cores, math.ceil(cpu_quota() or cores))
 
 
+@cache  # Reading the files takes as long as a small search.
 def cpu_quota() -> float | None:
     """How many cores' worth of time this process may use, or None if there is no quota."""
     quotas = []

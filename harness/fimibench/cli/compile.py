@@ -42,7 +42,7 @@ def _compile_module(name: str) -> int:
     """Compile those entries of a module that the cache lacks, and return how many it has in all."""
     logging.getLogger("fimine").handlers = [logging.NullHandler()]
     entries = []
-    with suppress(ModuleNotFoundError):  # The module belongs to an extra that is not installed.
+    with suppress(ImportError, fimine.InputError):  # It needs an extra that is not installed.
         entries = [
             entry for entry in entries_of(import_module(name)) if entry.signature is not None
         ]

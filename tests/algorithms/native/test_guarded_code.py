@@ -1,4 +1,4 @@
-"""The tests of every miner and sink once more: with guard pages, and compiled for AVX2 if possible.
+"""The property tests of every miner and sink again: with guard pages, and compiled for AVX2.
 
 The other tests run the code for this machine's own processor. So where that has AVX-512, both of
 the main variants are tested.
@@ -13,15 +13,15 @@ from pathlib import Path
 import pytest
 from numpy._core._multiarray_umath import __cpu_features__
 
+from fimine.kinds import KINDS
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses mprotect")
 
 TESTS = Path(__file__).parents[2]
 # The readers have a fuzzer of their own under the guard pages.
-FOLDERS = sorted(
-    folder.name
-    for folder in (TESTS / "algorithms").iterdir()
-    if any(folder.glob("test_*.py")) and folder.name not in ("native", "readers", "runtime")
-)
+FOLDERS = [*KINDS, "sinks", "search"]
+# Guarded tests are slower, so this picks those that compare many answers, by name or by marker.
+SELECTED = "(hypothesis or brute_force or agree or splitting or sinks or shaping) and not textbook"
 AVX2 = {
     "NUMBA_CPU_NAME": "haswell",
     "NUMBA_CPU_FEATURES": "+sse4.2,+popcnt,+avx2,+bmi,+bmi2,+lzcnt,+fma,+movbe",
@@ -37,8 +37,8 @@ def python(*words):
 
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_no_kernel_leaves_its_memory(folder):
-    options = ["-n0", "-q", "-x", "-p", "guard_pages", "-p", "no:cacheprovider"]
-    done = python("-m", "pytest", *options, TESTS / "algorithms" / folder)
+    options = ["-n0", "-q", "-x", "-p", "guard_pages", "-p", "no:cacheprovider", "-k"]
+    done = python("-m", "pytest", *options, SELECTED, TESTS / "algorithms" / folder)
     assert done.returncode == 0, done.stdout[-5000:] + done.stderr[-5000:]
 
 

@@ -44,7 +44,9 @@ def groups(tmp_path, monkeypatch):
     monkeypatch.setattr(resources, "_MEMBERSHIP", tmp_path / "membership")
     monkeypatch.setattr(resources, "_MOUNT", tmp_path)
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)), raising=False)
-    return lay_out
+    resources.cpu_quota.cache_clear()
+    yield lay_out
+    resources.cpu_quota.cache_clear()
 
 
 @pytest.mark.parametrize("files", [VERSION_1, VERSION_2], ids=["version 1", "version 2"])
