@@ -1,6 +1,6 @@
 """Measures the gate itself: how often it fails without cause, and how often it finds a change.
 
-python benchmarks/gate_rates.py record FOLDER SCENARIO CHECKS [--load] [--at-most N]
+python benchmarks/gate_rates.py record FOLDER SUBJECT SCENARIO CHECKS [--machine STATE]
 python benchmarks/gate_rates.py table FOLDER
 
 `record` runs real checks until FOLDER holds that many; it can be stopped at any time and resumed.
@@ -10,11 +10,11 @@ import json
 import multiprocessing
 import os
 import random
+import shlex
 import subprocess
 import sys
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, count, islice
@@ -24,34 +24,42 @@ from types import SimpleNamespace
 from typing import Any
 
 import click
-import numpy as np
 import yaml
 from scipy.stats import mannwhitneyu
 
 from fimibench.gate.cell_summaries import CellSummary, summaries_of
+from fimibench.gate.findings import WORSE, Comparison
 from fimibench.gate.git import git
-from fimibench.gate.judge import WORSE, compare_records
+from fimibench.gate.judge import Criteria, compare_summaries
 from fimibench.gate.schedule import PairedCell, schedule_pairs
-from fimibench.gate.stats import DecisionRule
 from fimibench.store import read_run
 
-DATA = {"generate": "independent", "items": 40, "density": 0.3}
-CONFIG = {
-    "datasets": [
-        DATA | {"name": "plain", "rows": 1000, "seed": list(range(10)), "supports": 27},
-        DATA | {"name": "work", "rows": 1035, "supports": 28},
-        DATA | {"name": "memory", "rows": 955, "supports": 26},
-    ],
-    "miners": [{"label": "eclat", "callable": "gate_subject:mine", "kind": "itemsets"}],
+DATA = {"generate": "independent", "items": 30, "density": 0.3}
+DATASETS = [
+    DATA | {"name": "plain", "rows": 1000, "supports": 27},
+    DATA | {"name": "work", "rows": 1035, "supports": 28},
+    DATA | {"name": "memory", "rows": 955, "supports": 26},
+]
+COMMAND = f"{shlex.quote(sys.executable)} -I -S gate_subject.py"
+# The script does not use `exec`, so the miner runs as its child.
+WRAPPER = f'#!/bin/sh\n{COMMAND} "$@"\nexit $?\n'
+SUBJECTS = {
+    "callable": {"callable": "gate_subject:mine", "kind": "itemsets"},
+    "command": {"command": f"{COMMAND} {{input}} {{support}}"},
+    "wrapper": {"command": "./wrapper.sh {input} {support}"},
 }
-# The edit that makes the head. It changes the cell of the dataset of the same name.
-SCENARIOS = {"same": ("", ""), "work": ("28: 10", "28: 11"), "memory": ("26: 20", "26: 24")}
+# So many searches make a job in which one more is a tenth more work, with a command's start-up.
+SEARCHES = {"callable": 10, "command": 6, "wrapper": 6}
+# What the head adds to the miner's settings. It changes the cell of the dataset of the same name.
+SCENARIOS = {"same": "", "work": "SEARCHES[28] += 1", "memory": "TABLE_MB[26] += 4"}
 THRESHOLD = 0.05
+RESAMPLED_CELLS = 12  # The cells beyond those recorded draw their pairs from the plain one.
 FIXED_PAIRS = 10  # for the two rules that ours is compared with, which add no repeats
 BURST_S, PAUSE_S = (0.2, 2.0), (0.2, 3.0)
 
 Pair = list[float]  # The base's seconds, the head's, the base's megabytes, the head's.
 Timings = dict[str, list[Pair]]  # By cell.
+Outcome = tuple[bool, list[str]]  # Whether a check passed, and the cells that failed.
 
 
 @click.group(help=__doc__)
@@ -61,30 +69,39 @@ def main() -> None:
 
 @main.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("subject", type=click.Choice(list(SUBJECTS)))
 @click.argument("scenario", type=click.Choice(list(SCENARIOS)))
 @click.argument("checks", type=int)
-@click.option("--load", is_flag=True, help="Keep every core busy in random bursts.")
-@click.option("--at-most", type=int, help="Stop after so many checks.")
-def record(folder: Path, scenario: str, checks: int, load: bool, at_most: int | None) -> None:
+@click.option(
+    "--machine",
+    type=click.Choice(["quiet", "busy", "bursts"]),
+    default="quiet",
+    help="With busy, you provide the load. With bursts, this script loads every core at times.",
+)
+def record(folder: Path, subject: str, scenario: str, checks: int, machine: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    file = folder / f"{scenario}-{'loaded' if load else 'quiet'}.jsonl"
+    file = folder / f"{subject}-{scenario}-{machine}.jsonl"
     file.touch()
-    for number in range(len(file.read_text().splitlines()), checks)[:at_most]:
+    for number in range(len(file.read_text().splitlines()), checks):
         with tempfile.TemporaryDirectory() as name:
-            make_repository(Path(name), scenario)
-            with background_load(os.cpu_count() or 1 if load else 0):
+            make_repository(Path(name), subject, scenario)
+            with background_load(os.cpu_count() or 1 if machine == "bursts" else 0):
                 result = real_check(Path(name))
         with file.open("a") as lines:
             lines.write(json.dumps(result) + "\n")
-        print(f"{file.stem} {number + 1}: {result['seconds']:.1f} s, failed {result['failed']}")
+        print(f"{file.stem} {number + 1}: {result['seconds']:.1f} s, status {result['status']}")
 
 
-def make_repository(folder: Path, scenario: str) -> None:
+def make_repository(folder: Path, subject: str, scenario: str) -> None:
     miner = Path(__file__).with_name("gate_subject.py")
-    (folder / "gate.yaml").write_text(yaml.safe_dump(CONFIG))
+    config = {"datasets": DATASETS, "miners": [{"label": "eclat"} | SUBJECTS[subject]]}
+    (folder / "gate.yaml").write_text(yaml.safe_dump(config))
+    (folder / "wrapper.sh").write_text(WRAPPER)
+    (folder / "wrapper.sh").chmod(0o755)
     git(folder, "init")
     identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
-    for text in (miner.read_text(), miner.read_text().replace(*SCENARIOS[scenario])):
+    base = miner.read_text().replace("28], 10)", f"28], {SEARCHES[subject]})")
+    for text in (base, base.replace("# A head adds its change here.", SCENARIOS[scenario])):
         (folder / miner.name).write_text(text)
         git(folder, "add", ".")
         git(folder, *identity, "commit", "--allow-empty", "--message", scenario)
@@ -124,7 +141,7 @@ def real_check(repository: Path) -> dict[str, Any]:
     program = Path(sys.executable).with_name("fimibench")
     done = subprocess.run([program, *words], cwd=repository, capture_output=True, text=True)
     seconds = time.perf_counter() - start
-    if done.returncode not in (0, 1) or not done.stdout:
+    if done.returncode not in (0, 1, 4) or not done.stdout:
         raise SystemExit(done.stderr)
     cells = json.loads(done.stdout)["cells"]
     base, head = (summaries_of(read_run(repository / run)) for run in ("run/base", "run"))
@@ -139,28 +156,34 @@ def real_check(repository: Path) -> dict[str, Any]:
         ]
         for cell in head
     }
-    failed = [cell["cell"] for cell in cells if cell["verdict"] in WORSE]
-    assert bool(failed) == bool(done.returncode)
-    undecided = sum(cell["verdict"] == "undecided" for cell in cells)
-    return {"seconds": seconds, "failed": failed, "undecided": undecided, "timings": timings}
+    return {
+        "status": done.returncode,
+        "failed": [cell["cell"] for cell in cells if cell["verdict"] in WORSE],
+        "seconds": seconds,
+        "load": os.getloadavg()[0],
+        "timings": timings,
+    }
 
 
 @main.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--resamples", default=1000, show_default=True)
-def table(folder: Path, resamples: int) -> None:
-    print("| scenario | checks | ours | plain 5% | asv | resampled: ours | plain 5% | asv |")
+@click.option("--only", default="*", help="A pattern of recordings, such as 'wrapper-*'.")
+def table(folder: Path, resamples: int, only: str) -> None:
+    """Print how often each rule is right: it passes equal code, or names the changed cell."""
+    print("| recording | checks | ours | plain 5% | asv | resampled: ours | plain 5% | asv |")
     print("| --- |" + " ---: |" * 7)
     costs = []
-    for file in sorted(folder.glob("*.jsonl")):
+    for file in sorted(folder.glob(f"{only}.jsonl")):
         checks = [json.loads(line) for line in file.read_text().splitlines()]
         recorded = [check["timings"] for check in checks]
-        scenario, rng = file.stem.partition("-")[0], random.Random(1)
-        real = [[check["failed"] for check in checks]]
+        (subject, scenario, _), rng = file.stem.split("-"), random.Random(1)
+        real = [[(check["status"] == 0, check["failed"]) for check in checks]]
         real += [[rule(timings) for timings in recorded] for rule in (plain_rule, asv_rule)]
         timed = sum(sum(pair[:2]) for one in recorded for cell in one.values() for pair in cell)
         cost = sum(check["seconds"] for check in checks) / timed
-        drawn = [[replay(streams(recorded, rng), cost) for _ in range(resamples)]]
+        is_command = "command" in SUBJECTS[subject]
+        drawn = [[replay(streams(recorded, rng), cost, is_command) for _ in range(resamples)]]
         fixed = [
             {
                 cell: list(islice(pairs, FIXED_PAIRS))
@@ -169,33 +192,34 @@ def table(folder: Path, resamples: int) -> None:
             for _ in range(resamples)
         ]
         drawn += [[rule(timings) for timings in fixed] for rule in (plain_rule, asv_rule)]
-        counts = [str(count_detections(scenario, failures)) for failures in real]
-        rates = [f"{count_detections(scenario, failures) / resamples:.1%}" for failures in drawn]
-        print(f"| {file.stem} | {len(checks)} | {' | '.join(counts + rates)} |")
+        counts = [str(count_right(scenario, outcomes)) for outcomes in real]
+        rates = [f"{count_right(scenario, outcomes) / resamples:.1%}" for outcomes in drawn]
+        print(f"| {file.stem} | {len(checks)} | {' | '.join(counts + rates)} |", flush=True)
         costs.append(f"{file.stem}: {describe(checks)}")
     print("", *costs, sep="\n")
 
 
-def count_detections(scenario: str, failures: list[list[str]]) -> int:
-    """Count the checks that fail at all or, if a cell was changed, that fail on that cell."""
-    mark = "" if scenario == "same" else f": {scenario} "
-    return sum(any(mark in cell for cell in failed) for failed in failures)
+def count_right(scenario: str, outcomes: list[Outcome]) -> int:
+    """Count the checks that pass or, if a cell was changed, that fail on that cell and no other."""
+    if scenario == "same":
+        return sum(passed for passed, _ in outcomes)
+    return sum({cell.split()[1] for cell in failed} == {scenario} for _, failed in outcomes)
 
 
 def describe(checks: list[dict[str, Any]]) -> str:
     seconds = [check["seconds"] for check in checks]
-    levels, changes = defaultdict(list), []
-    for cell, pairs in chain.from_iterable(check["timings"].items() for check in checks):
-        levels[cell].append(median(pair[0] for pair in pairs))
-        changes += [abs(pair[1] / pair[0] - 1) for pair in pairs]
-    jobs = [median(level) for level in levels.values()]
-    drifts = [abs(b / a - 1) for level in levels.values() for a in level for b in level]
+    cells = [item for check in checks for item in check["timings"].items()]
+    pairs = [pair for _, own in cells for pair in own]
+    ratios = [pair[1] / pair[0] for cell, own in cells if ": work " in cell for pair in own]
+    noise = [
+        abs(pair[1] / pair[0] - 1) for cell, own in cells if ": plain " in cell for pair in own
+    ]
     return (
-        f"a check takes {median(seconds):.0f} s, at most {max(seconds):.0f} s, and leaves "
-        f"{fmean(check['undecided'] for check in checks):.1f} cells undecided; "
-        f"jobs take {min(jobs):.3f} to {max(jobs):.3f} s; "
-        f"{fmean(change > THRESHOLD for change in changes):.0%} of pairs differ by over 5%; "
-        f"99% of drifts between checks are within {np.quantile(drifts, 0.99):.0%}"
+        f"a check takes {median(seconds):.1f} s, at most {max(seconds):.1f} s, at a load of "
+        f"{fmean(check['load'] for check in checks):.1f}; a job takes "
+        f"{median(pair[0] for pair in pairs):.3f} s; the cell 'work' has the ratio "
+        f"{median(ratios):.3f}; {fmean(change > THRESHOLD for change in noise):.0%} of the plain "
+        "cell's pairs differ by over 5%"
     )
 
 
@@ -205,27 +229,32 @@ def streams(recorded: list[Timings], rng: random.Random) -> dict[str, Iterator[P
     def stream(cell: str) -> Iterator[Pair]:
         return chain.from_iterable(rng.choice(recorded)[cell] for _ in count())
 
-    return {cell: stream(cell) for cell in recorded[0]}
+    plain = next(cell for cell in recorded[0] if ": plain " in cell)
+    copies = {f"{plain} {n}": stream(plain) for n in range(len(DATASETS), RESAMPLED_CELLS)}
+    return {cell: stream(cell) for cell in recorded[0]} | copies
 
 
-def replay(pairs: dict[str, Iterator[Pair]], cost: float) -> list[str]:
+def replay(pairs: dict[str, Iterator[Pair]], cost: float, is_command: bool) -> Outcome:
     """Simulate a check on resampled timings, with the gate's own schedule, budget and verdicts.
 
     `cost` is the seconds of a whole real check for each second of its timings.
     """
-    cells, rule = list(pairs), DecisionRule(THRESHOLD, len(pairs))
+    cells, criteria = list(pairs), Criteria(THRESHOLD)
     base, head = (
-        {c: CellSummary(values={"time": {}, "memory": {}}) for c in cells} for _ in range(2)
+        {c: CellSummary(is_command=is_command, values={"time": {}, "memory": {}}) for c in cells}
+        for _ in range(2)
     )
-    trials = [PairedCell(base[cell], head[cell]) for cell in cells]
+    trials = [PairedCell(base[c], head[c], criteria.rule(head[c], len(cells))) for c in cells]
     clock = SimpleNamespace(spent=0.0)
-    for index in schedule_pairs(trials, rule, lambda: clock.spent):
+    for index in schedule_pairs(trials, lambda: clock.spent):
         trial, pair = trials[index], next(pairs[cells[index]])
         clock.spent += sum(pair[:2]) * cost
         for side, seconds, megabytes in ((trial.base, *pair[::2]), (trial.head, *pair[1::2])):
             side.values["time"][trial.pairs] = seconds
             side.values["memory"][trial.pairs] = megabytes
-    return [found.cell for found in compare_records(base, head, rule) if found.verdict in WORSE]
+    comparison = Comparison("base", "head", compare_summaries(base, head, criteria))
+    failed = [finding.cell for finding in comparison.findings if finding.fails]
+    return comparison.result == "Passed", failed
 
 
 def samples(timings: Timings) -> Iterator[tuple[str, list[float], list[float]]]:
@@ -237,16 +266,18 @@ def samples(timings: Timings) -> Iterator[tuple[str, list[float], list[float]]]:
             yield cell, base_mb, head_mb
 
 
-def plain_rule(timings: Timings) -> list[str]:
-    return [cell for cell, old, new in samples(timings) if fmean(new) > 1.05 * fmean(old)]
+def plain_rule(timings: Timings) -> Outcome:
+    failed = [cell for cell, old, new in samples(timings) if fmean(new) > 1.05 * fmean(old)]
+    return not failed, failed
 
 
-def asv_rule(timings: Timings) -> list[str]:
-    return [
+def asv_rule(timings: Timings) -> Outcome:
+    failed = [
         cell
         for cell, old, new in samples(timings)
         if median(new) > 1.1 * median(old) and mannwhitneyu(old, new).pvalue < 0.002
     ]
+    return not failed, failed
 
 
 if __name__ == "__main__":

@@ -25,56 +25,75 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
+          submodules: recursive
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: pip install "$FIMIBENCH"
+      # Valgrind profiles commands. Without it, a failure is reported with no profile.
+      - run: sudo apt-get update && sudo apt-get install --yes valgrind
+        continue-on-error: true
       # HEAD is the pull request merged into its target, so its first parent lacks only the change.
-      - run: fimibench check "$CONFIG" --base HEAD^1 --markdown "$GITHUB_STEP_SUMMARY"
+      - run: fimibench check "$CONFIG" --base HEAD^1 --profile --markdown "$GITHUB_STEP_SUMMARY"
 
+  # Jobs of several pushes may run at once. A concurrency group would cancel some of them.
   history:
     if: github.event_name == 'push'
     runs-on: ubuntu-latest
     timeout-minutes: 30
-    concurrency: benchmark-data
     permissions:
       contents: write
     steps:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 0
+          submodules: recursive
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: pip install "$FIMIBENCH"
-      - name: Open the data branch
-        run: |
-          data="$RUNNER_TEMP/data"
-          if git fetch origin "$DATA_BRANCH"; then
-            git worktree add --detach "$data" FETCH_HEAD
-          else
-            git worktree add --detach "$data"
-            git -C "$data" switch --orphan "$DATA_BRANCH"
-            echo "$GITHUB_SHA" > "$data/pinned"
-          fi
       # Runners differ from job to job, so each commit is measured against the one in `pinned`.
       - name: Measure against the pinned revision
+        id: check
         run: |
-          data="$RUNNER_TEMP/data"
+          pinned="$GITHUB_SHA"
+          if git fetch origin "$DATA_BRANCH"; then
+            pinned=$(git show FETCH_HEAD:pinned)
+          fi
           status=0
-          fimibench check "$CONFIG" --base "$(cat "$data/pinned")" --head "$GITHUB_SHA" \
-            --out "$data/runs/$GITHUB_SHA-$GITHUB_RUN_ATTEMPT" || status=$?
-          # Status 1 means worse than the pinned revision. The history records that, so the job passes.
-          [ "$status" -le 1 ]
-      - name: Plot and push
+          fimibench check "$CONFIG" --base "$pinned" --head "$GITHUB_SHA" \
+            --out "$RUNNER_TEMP/run" --markdown "$GITHUB_STEP_SUMMARY" || status=$?
+          echo "status=$status" >> "$GITHUB_OUTPUT"
+      # If another job pushes first, this one starts again from what that job has pushed.
+      - name: Record the run and plot the history
         run: |
           data="$RUNNER_TEMP/data"
-          fimibench history "$data/runs" --out "$data/history"
-          cd "$data"
-          grep -v '^!' history/history.md >> "$GITHUB_STEP_SUMMARY"
-          git add --all --force
-          git -c user.name='github-actions[bot]' \
-            -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
-            commit --message "Measure $GITHUB_SHA"
-          git push origin "HEAD:refs/heads/$DATA_BRANCH"
+          test -s "$RUNNER_TEMP/run/measurements.jsonl" # Otherwise the step above says why not.
+          for attempt in $(seq 10); do
+            if git fetch origin "$DATA_BRANCH"; then
+              git worktree add --detach "$data" FETCH_HEAD
+            else
+              git worktree add --detach "$data"
+              git -C "$data" switch --orphan "$DATA_BRANCH-$attempt"
+              echo "$GITHUB_SHA" > "$data/pinned"
+            fi
+            mkdir -p "$data/runs"
+            cp -R "$RUNNER_TEMP/run" "$data/runs/$GITHUB_SHA-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
+            fimibench history "$data/runs" --out "$data/history"
+            git -C "$data" add --all --force
+            git -C "$data" -c user.name='github-actions[bot]' \
+              -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
+              commit --message "Measure $GITHUB_SHA"
+            if git push origin "$(git -C "$data" rev-parse HEAD):refs/heads/$DATA_BRANCH"; then
+              { echo; grep -v '^!' "$data/history/history.md"; } >> "$GITHUB_STEP_SUMMARY"
+              exit 0
+            fi
+            git worktree remove --force "$data"
+            sleep $((RANDOM % 10))
+          done
+          exit 1
+      # The history shows what is slower than the pinned revision, so that does not fail the job.
+      - name: Fail if an answer is wrong
+        if: steps.check.outputs.status == '3'
+        run: exit 3

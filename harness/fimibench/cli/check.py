@@ -1,27 +1,30 @@
 """`fimibench check`: compares a revision with another, or with a file of expected values."""
 
 import logging
+import os
+import shlex
 from contextlib import closing
 from pathlib import Path
 
 import click
-from pydantic import TypeAdapter, ValidationError
 
 from fimibench.cli.exit_status import NOTHING_MEASURED, WRONG_ANSWER
 from fimibench.cli.gate_options import (
+    budget_option,
+    data_dir_option,
+    only_option,
     output_options,
+    profile_option,
     report_and_exit,
     threshold_option,
     write_outputs,
 )
+from fimibench.cli.gate_session import load_settings, open_checker
 from fimibench.cli.signals import treat_termination_as_interrupt
 from fimibench.cli.summaries import SUMMARIES
-from fimibench.config.loading import load_config
-from fimibench.config.values import Seconds
-from fimibench.gate import expected
-from fimibench.gate.cell_summaries import CellSummaries
-from fimibench.gate.judge import Comparison, compare_runs
-from fimibench.gate.paired import Check, measure_revisions
+from fimibench.gate import expected, git
+from fimibench.gate.checker import Settings
+from fimibench.gate.findings import Comparison
 from fimibench.gate.revisions import CannotCompare
 from fimibench.store.scratch import scratch_folder
 from fimibench.terminal import Progress
@@ -29,14 +32,9 @@ from fimibench.wording import plural
 from fimine import InputError
 from fimine.files import COMPRESSIONS
 
+MAX_NAMED_CELLS = 3  # If more cells fail, the command that reproduces them measures all.
+
 log = logging.getLogger("fimibench")
-
-
-def _parse_seconds(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
-    try:
-        return None if text is None else TypeAdapter(Seconds).validate_python(text)
-    except ValidationError:
-        raise click.BadParameter(f"{text!r} is not a time, such as 45s or 5min") from None
 
 
 @click.command(help=f"{SUMMARIES['check']} CONFIG is a YAML file or the name of a preset.")
@@ -50,20 +48,19 @@ def _parse_seconds(_: click.Context, __: click.Parameter, text: str | None) -> f
 )
 @click.option("--update", is_flag=True, help="Write the current values to the file of --expect.")
 @threshold_option
+@budget_option
+@only_option
+@profile_option
 @click.option(
-    "--budget",
-    metavar="TIME",
-    callback=_parse_seconds,
-    help="Stop adding repeats after this time.  [default: 40s, or more for long jobs]",
+    "--instructions/--no-instructions",
+    default=None,
+    help="Judge commands by their instructions, which Valgrind counts, instead of by their time.  "
+    "[default: only with --expect]",
 )
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), help="Keep the run in a new folder."
 )
-@click.option(
-    "--data-dir",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="Look in this folder first for the catalog's datasets.",
-)
+@data_dir_option
 @output_options
 def check(
     config: str,
@@ -71,55 +68,100 @@ def check(
     head: str | None,
     expect: Path | None,
     update: bool,
-    threshold: float,
+    threshold: float | None,
     budget: float | None,
+    only: tuple[str, ...],
+    profile: bool,
+    instructions: bool | None,
     out: Path | None,
     data_dir: Path | None,
     **files: Path | None,
 ) -> None:
     if bool(base) == bool(expect):
         raise click.UsageError("give either --base REV or --expect FILE")
-    if (head and not base) or (update and not expect):
-        raise click.UsageError("--head needs --base, and --update needs --expect")
+    if expect and (head or only or profile):
+        raise click.UsageError("--head, --only and --profile need --base")
+    if update and not expect:
+        raise click.UsageError("--update needs --expect")
     if expect and expect.suffix.lower() in COMPRESSIONS:
         raise click.UsageError(f"the file of --expect is plain text, so drop its {expect.suffix}")
     if out and out.exists() and any(out.iterdir()):
         raise InputError(f"{out} is not empty, and a check cannot be resumed; choose another --out")
-    loaded = load_config(config)
-    # The file is read even with --update, so that an unrelated file is never overwritten.
-    known = expected.read_expected(expect) if expect and (expect.exists() or not update) else {}
-    treat_termination_as_interrupt()
-    with scratch_folder() as scratch, closing(Progress()) as progress:
-        folder = out or scratch / "run"
-        if expect:
-            cell_summaries = expected.run_once(loaded, folder, data_dir, progress)
-            comparison = _compare_or_update(expect, known, cell_summaries, update)
-        else:
-            assert base
-            request = Check(loaded, base, head, threshold, budget, data_dir)
-            try:
-                runs = measure_revisions(request, scratch.resolve(), folder, progress)
-            except CannotCompare as error:
-                log.error("error: %s", error)
-                cause = " ".join(str(error).split())
-                empty = Comparison(base, head or "the working tree", [], [cause])
-                write_outputs(empty, files, table=False)
-                raise SystemExit(NOTHING_MEASURED) from None
-            comparison = compare_runs(runs[0], runs[1], threshold, drift=0)
+    settings = load_settings(config, threshold, budget, data_dir, bool(instructions))
+    if expect:
+        comparison = _check_file(settings, expect, update, instructions is not False, out)
+        report_and_exit(comparison, files)
+        return
+    assert base
+
+    def write_cause(error: CannotCompare) -> None:
+        cause = " ".join(str(error).split())
+        empty = Comparison(base, head or "the working tree", [], build_output=error.build_output)
+        empty.advice.append(f"{cause[0].upper()}{cause[1:]}.")
+        write_outputs(empty, files, table=False)
+
+    with open_checker(settings, write_cause) as checker:
+        old = git.resolve(checker.repository, base)
+        new = git.resolve(checker.repository, head) if head else None
+        revisions = checker.build(old, "the base"), checker.build(new, "the head")
+        comparison = checker.compare(*revisions, out=out, only=only, with_profiles=profile)
+    if comparison.not_passed:
+        comparison.command = _reproducing_command(config, old, new, settings, comparison)
+    if ids := comparison.answer_ids:
+        listed = ", ".join([*settings.config.accept, *ids])
+        comparison.advice.append(
+            f"If the change of answer is meant, put this line into the config: accept: [{listed}]"
+        )
     report_and_exit(comparison, files)
 
 
-def _compare_or_update(
-    path: Path, known: CellSummaries, cell_summaries: CellSummaries, update: bool
+def _reproducing_command(
+    config: str, base: str, head: str | None, settings: Settings, comparison: Comparison
+) -> str:
+    """The command that measures again, and profiles, the cells that have not passed."""
+    findings = comparison.not_passed
+    # A path from the current folder also works in a contributor's own clone.
+    is_below_here = Path(config).is_relative_to(Path.cwd())
+    words = ["fimibench", "check", os.path.relpath(config) if is_below_here else config]
+    words += [
+        "--base",
+        git.short_commit(base),
+        *(["--head", git.short_commit(head)] if head else []),
+    ]
+    if len(findings) <= MAX_NAMED_CELLS:
+        words += [word for finding in findings for word in ("--only", finding.full_title)]
+    if settings.criteria.threshold is not None:
+        words += ["--threshold", f"{100 * settings.criteria.threshold:.10g}%"]
+    if settings.data_dir:
+        words += ["--data-dir", str(settings.data_dir)]
+    if settings.instructions:
+        words.append("--instructions")
+    if any(finding.estimates for finding in findings):
+        words.append("--profile")
+    return shlex.join(words)
+
+
+def _check_file(
+    settings: Settings, path: Path, update: bool, instructions: bool, out: Path | None
 ) -> Comparison:
+    """Compare the installed code with a file of expected values or, with `update`, write it."""
+    # The file is read even with --update, so that an unrelated file is never overwritten.
+    known = expected.read_expected(path) if path.exists() or not update else {}
+    if not instructions:
+        known = expected.without_instructions(known)
+    counted = None if update and instructions else [n for n in known if known[n].toolchain]
+    treat_termination_as_interrupt()
+    with scratch_folder() as scratch, closing(Progress()) as progress:
+        folder = out or scratch / "run"
+        summaries = expected.run_once(settings.config, counted, folder, settings.data_dir, progress)
     if not update:
-        return expected.compare_expected(path, known, cell_summaries)
-    failed = [cell for cell, cell_summary in cell_summaries.items() if cell_summary.status != "ok"]
-    if failed or not cell_summaries:
+        return expected.compare_expected(path, known, summaries, settings.criteria)
+    failed = [cell for cell, summary in summaries.items() if summary.status != "ok"]
+    if failed or not summaries:
         cause = f"{failed[0]} failed" if failed else "nothing could be measured"
         log.error("error: %s was not updated, because %s", path, cause)
-        wrong = any(cell_summary.status == "wrong" for cell_summary in cell_summaries.values())
+        wrong = any(summary.status == "wrong" for summary in summaries.values())
         raise SystemExit(WRONG_ANSWER if wrong else NOTHING_MEASURED)
-    expected.write_expected(path, cell_summaries)
-    click.echo(f"Wrote {plural(len(cell_summaries), 'cell')} to {path}")
+    expected.write_expected(path, summaries)
+    click.echo(f"Wrote {plural(len(summaries), 'cell')} to {path}")
     raise SystemExit(0)

@@ -1,16 +1,17 @@
 """The options that the gate's commands share, and the outputs that these options ask for."""
 
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from pydantic import TypeAdapter, ValidationError
 
 from fimibench.cli.exit_status import NOTHING_MEASURED, REGRESSION, WRONG_ANSWER
+from fimibench.config.values import Seconds, parse_percentage
 from fimibench.gate import output
-from fimibench.gate.judge import WORSE, WRONG, Comparison
+from fimibench.gate.findings import WRONG, Comparison
 from fimine.files import open_output, write_all
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -22,19 +23,45 @@ OUTPUT_FORMATS = {
 }
 
 
-def parse_percentage(_: click.Context, __: click.Parameter, text: str) -> float:
-    # The sign is required, since a bare 0.5 could mean either 0.5% or 50%.
-    if not (match := re.fullmatch(r"(\d{1,6}\.?\d*|\.\d+) *%", text.strip())):
-        raise click.BadParameter(f"{text!r} is not a percentage, such as 5%")
-    return float(match[1]) / 100
+def percentage(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
+    try:
+        return None if text is None else parse_percentage(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _seconds(_: click.Context, __: click.Parameter, text: str | None) -> float | None:
+    try:
+        return None if text is None else TypeAdapter(Seconds).validate_python(text)
+    except ValidationError:
+        raise click.BadParameter(f"{text!r} is not a time, such as 45s or 5min") from None
 
 
 threshold_option = click.option(
     "--threshold",
-    default="5%",
-    show_default=True,
-    callback=parse_percentage,
-    help="The smallest change of time or memory that counts.",
+    metavar="PERCENT",
+    callback=percentage,
+    help="The smallest change of time or memory that counts.  [default: the config's, or 5%]",
+)
+budget_option = click.option(
+    "--budget",
+    metavar="TIME",
+    callback=_seconds,
+    help="Stop adding repeats to a comparison after this time.  [default: 40s, or more if needed]",
+)
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Look in this folder first for the catalog's datasets.",
+)
+only_option = click.option(
+    "--only",
+    metavar="CELL",
+    multiple=True,
+    help="Measure only these cells, such as 'chess' or 'chess, closed, 80%'. It can be repeated.",
+)
+profile_option = click.option(
+    "--profile", is_flag=True, help="List the functions whose cost rose most in each failing cell."
 )
 
 
@@ -75,9 +102,7 @@ def write_outputs(comparison: Comparison, files: dict[str, Path | None], table: 
 def report_and_exit(comparison: Comparison, files: dict[str, Path | None]) -> None:
     """Write the outputs and, unless the gate has passed, exit with the status for its verdict."""
     write_outputs(comparison, files, table=True)
-    if comparison.has(*WRONG):
-        raise SystemExit(WRONG_ANSWER)
-    if comparison.has(*WORSE):
-        raise SystemExit(REGRESSION)
-    if comparison.is_empty:
+    if comparison.result == "Failed":
+        raise SystemExit(WRONG_ANSWER if comparison.has(*WRONG) else REGRESSION)
+    if comparison.result != "Passed":
         raise SystemExit(NOTHING_MEASURED)

@@ -6,36 +6,67 @@ from pathlib import Path
 import click
 
 from fimibench.cli.exit_status import NOTHING_MEASURED
-from fimibench.cli.gate_options import threshold_option
+from fimibench.cli.gate_options import budget_option, data_dir_option, threshold_option
+from fimibench.cli.gate_session import load_settings, open_checker
 from fimibench.cli.summaries import SUMMARIES
-from fimibench.terminal import plain_console, plain_table
-from fimibench.wording import printable
+from fimibench.gate.backfill import backfill
+from fimibench.gate.output import text_table
 
 log = logging.getLogger("fimibench")
 
 
+def _parse_range(_: click.Context, __: click.Parameter, text: str | None) -> tuple[str, str] | None:
+    if text is None:
+        return None
+    start, dots, end = text.partition("..")
+    if not (start and dots) or end.startswith("."):
+        raise click.BadParameter(f"{text!r} is not a range of commits, such as v1.0..main")
+    return start, end or "HEAD"
+
+
 @click.command(help=f"{SUMMARIES['history']} DIR contains run folders, at any depth.")
-@click.argument(
-    "folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path)
-)
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
     help="The folder for the page and its figures.  [default: DIR/history]",
 )
 @threshold_option
-def history(folder: Path, out: Path | None, threshold: float) -> None:
+@click.option(
+    "--backfill",
+    "commits",
+    metavar="A..B",
+    callback=_parse_range,
+    help="First check each commit after A and up to B against A, unless DIR has that check.",
+)
+@click.option("--config", help="The config for --backfill.")
+@budget_option
+@data_dir_option
+def history(
+    folder: Path,
+    out: Path | None,
+    threshold: float | None,
+    commits: tuple[str, str] | None,
+    config: str | None,
+    budget: float | None,
+    data_dir: Path | None,
+) -> None:
     from fimibench.gate.history import read_history
     from fimibench.gate.history_page import COLUMNS, change_rows, summary, write_page
 
+    if commits and config:
+        with open_checker(load_settings(config, threshold, budget, data_dir)) as checker:
+            backfill(checker, *commits, folder)
+    elif commits:
+        raise click.UsageError("--backfill needs --config")
+    elif config or budget or data_dir:
+        raise click.UsageError("--config, --budget and --data-dir need --backfill")
+    elif not folder.exists():
+        raise click.UsageError(f"there is no folder {folder}")
     found = read_history(folder, threshold)
-    if not found.timelines:
-        log.error("error: no run under %s has both a commit and a successful measurement", folder)
+    if not found.cells:
+        log.error("error: no run under %s has both a commit and a measurement", folder)
         raise SystemExit(NOTHING_MEASURED)
     page = write_page(found, out or folder / "history")
-    console, table = plain_console(), plain_table(*COLUMNS[:-1], numbers=COLUMNS[-1:])
-    for row in change_rows(found):
-        table.add_row(*map(printable, row))
-    if table.rows:
-        console.print(table, "")
-    console.print(f"{summary(found)}.\nPlots: {page}", soft_wrap=True)
+    table = text_table(COLUMNS, len(COLUMNS) - 1, change_rows(found))
+    click.echo("\n".join(filter(None, [table, f"{summary(found)}.\nPlots: {page}"])))

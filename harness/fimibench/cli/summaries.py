@@ -5,6 +5,7 @@ SUMMARIES = {
     "report": "Render plots and tables from stored runs.",
     "check": "Measure two git revisions in pairs, and fail if the newer is slower.",
     "compare": "Compare two stored runs, and fail if the newer is slower.",
+    "bisect": "Find the first commit that is slower, larger or wrong.",
     "history": "Plot stored runs over their commits, and find where they changed.",
     "mine": "List the frequent, closed or maximal itemsets of a file.",
     "cliques": "List the cliques or bicliques of a graph.",

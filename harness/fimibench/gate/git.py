@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from fimine import InputError
 
@@ -170,14 +171,36 @@ def _submodules(repository: Path, **variables: str) -> dict[str, str]:
     return {path: fields.split()[1] for fields, path in links}
 
 
-def topological_order(folder: Path, commits: list[str]) -> dict[str, int] | None:
-    """Number these commits and their ancestors, parents first. Return None if one is missing."""
-    if not all(commit.isalnum() for commit in commits):
-        return None
-    try:
-        listed = git(
-            folder, "rev-list", "--topo-order", "--reverse", "--stdin", stdin="\n".join(commits)
-        )
-    except (GitError, FileNotFoundError):
-        return None
-    return {commit: position for position, commit in enumerate(listed.split())}
+class Commit(NamedTuple):
+    """A commit as a run names it, with its day and subject if a repository has it."""
+
+    hash: str
+    date: str = ""
+    subject: str = ""
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, [short_commit(self.hash), self.date, self.subject]))
+
+
+def short_commit(commit: str) -> str:
+    """Abbreviate a commit's hash, and keep a suffix such as "-dirty"."""
+    digits, dash, mark = commit.partition("-")
+    return digits[:10] + dash + mark
+
+
+def read_log(folder: Path, commits: list[str], *options: str) -> list[Commit]:
+    """These commits and their ancestors, parents first. The options are those of `git rev-list`."""
+    listed = git(
+        folder,
+        *("rev-list", "--topo-order", "--reverse", "--format=%H %cs %s", *options, "--stdin"),
+        stdin="\n".join(commits),
+    )
+    lines = (line for line in listed.split("\n") if line and not line.startswith("commit "))
+    return [Commit(*line.split(" ", 2)) for line in lines]
+
+
+def parents_between(repository: Path, oldest: str, newest: str) -> dict[str, list[str]]:
+    """The parents of each commit on a path from `oldest` to `newest`, oldest first."""
+    options = "--ancestry-path", "--topo-order", "--reverse", "--parents"
+    listed = git(repository, "rev-list", *options, f"{oldest}..{newest}")
+    return {commit: parents for commit, *parents in map(str.split, listed.splitlines())}

@@ -1,25 +1,40 @@
 """Arranges the runs in a folder as timelines, each of which has one cell's values over commits."""
 
 import logging
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
-from fimibench.analysis.results import grouped
 from fimibench.gate import git
-from fimibench.gate.cell_summaries import summaries_of
-from fimibench.gate.judge import estimates_of, short_commit
+from fimibench.gate.backfill import UNFINISHED
+from fimibench.gate.cell_summaries import CellSummaries, CellSummary, summaries_of
+from fimibench.gate.judge import Criteria, estimates_of
 from fimibench.gate.paired import BASE_FOLDER
 from fimibench.gate.stats import FLOORS, RESOLUTION, DecisionRule
 from fimibench.gate.steps import Change, find_changes
-from fimibench.store import MANIFEST, Run, Status, read_run
+from fimibench.store import MANIFEST, Status, read_run
 from fimine import InputError
 
+# Under this rule no change counts, so all intervals have the same confidence.
+ONLY_ESTIMATE = DecisionRule(threshold=math.inf, cells=1)
+
 log = logging.getLogger("fimibench")
+
+
+class Point(NamedTuple):
+    """A value at a commit. Its interval is that of a ratio, or else the range of the repeats."""
+
+    commit: str
+    value: float
+    low: float
+    high: float
+    absolute: float  # In seconds or megabytes, also where the value is a ratio.
 
 
 @dataclass(frozen=True)
@@ -30,146 +45,176 @@ class Timeline:
     against which several commits were checked. `name` says which machine or which revision.
     """
 
-    cell: str
     measure: str
     name: str
     relative: bool
-    commits: list[str]
-    values: list[float]
+    points: list[Point]
     changes: list[Change]
 
 
-class NewFailure(NamedTuple):
-    """A cell that ran at the commit `good`, and fails at `bad`, the next one measured."""
+class Failure(NamedTuple):
+    """The measured `commits` at which a cell failed in one way, without a break.
 
-    cell: str
-    good: str
-    bad: str
+    `before` is the commit measured before them. `repaired` is the one after them, if it passes.
+    """
+
     status: Status
+    before: str | None
+    commits: list[str]
+    repaired: str | None
+
+
+@dataclass(frozen=True)
+class CellHistory:
+    title: str
+    timelines: list[Timeline]
+    failures: list[Failure]
 
 
 @dataclass(frozen=True)
 class History:
-    commits: list[str]  # Oldest first.
-    timelines: list[Timeline]
-    failures: list[NewFailure]
+    commits: dict[str, git.Commit]  # Oldest first, by their hashes.
+    cells: list[CellHistory]
 
 
 class TimelineKey(NamedTuple):
     """What the points of one timeline have in common. `data` is the hash of the input."""
 
-    cell: str
     measure: str
     name: str
     relative: bool
     data: str | None
 
 
-class Point(NamedTuple):
+@dataclass(frozen=True)
+class RunSummary:
+    """What the history needs of a run. It has a `base` if `check` stored one in it."""
+
     commit: str
-    value: float
-    absolute: float  # In seconds or megabytes, also where the value is a ratio.
+    started: str
+    cells: CellSummaries
+    base: "RunSummary | None"
 
 
-def read_history(folder: Path, threshold: float) -> History:
-    """Read the runs under a folder, and find the changes by more than the threshold."""
-    run_pairs = _read_runs(folder)
-    heads_per_base = Counter(
-        pin for pin, _ in {_commit_pair(base, head) for base, head in run_pairs if base}
-    )
-    points: dict[TimelineKey, list[Point]] = defaultdict(list)
-    for base, head in run_pairs:
-        pinned = base if base and heads_per_base[str(base.manifest.commit)] > 1 else None
-        for key, point in (
-            _relative_points(pinned, head) if pinned else _absolute_points(base, head)
+def read_history(folder: Path, threshold: float | None) -> History:
+    """Read the runs under a folder, and find the changes by more than the threshold.
+
+    Without a threshold, each cell has that of its latest run's config.
+    """
+    heads = _read_runs(folder)
+    pairs = {(head.base.commit, head.commit) for head in heads if head.base}
+    heads_per_base = Counter(base for base, _ in pairs)
+    points: dict[str, dict[TimelineKey, list[Point]]] = defaultdict(lambda: defaultdict(list))
+    latest: dict[str, dict[str, CellSummary]] = defaultdict(dict)  # by cell and commit
+    for head in heads:
+        runs = [head.base, head] if head.base else [head]
+        pinned = head.base if head.base and heads_per_base[head.base.commit] > 1 else None
+        for cell, key, point in (
+            _relative_points(pinned, head) if pinned else _absolute_points(runs)
         ):
-            points[key].append(point)
-    runs = [run for pair in run_pairs for run in pair if run]
-    commits = _ordered_commits(runs, folder)
-    data_versions = Counter(cell for cell, _ in {(key.cell, key.data) for key in points})
+            points[cell][key].append(point)
+        for run in runs:
+            for cell, summary in run.cells.items():
+                latest[cell][run.commit] = summary
 
-    timelines = []
-    for (cell, measure, name, relative, data), found in points.items():
-        by_commit = grouped(found, lambda point: point.commit)
-        measured = [commit for commit in commits if commit in by_commit]
-        values = [median(point.value for point in by_commit[commit]) for commit in measured]
-        floor = FLOORS[measure] / min(point.absolute for point in found)
-        changes = find_changes(values, 1 + max(threshold, floor))
-        name += f", data {data!s:.8}" if data_versions[cell] > 1 else ""
-        timelines.append(Timeline(cell, measure, name, relative, measured, values, changes))
-    return History(commits, timelines, list(_new_failures(runs, commits)))
-
-
-def _new_failures(runs: list[Run], commits: list[str]) -> Iterator[NewFailure]:
-    # The status in the latest run, by cell and commit.
-    statuses: dict[str, dict[str, Status]] = defaultdict(dict)
-    for run in runs:
-        for cell, cell_summary in summaries_of(run).items():
-            statuses[cell][str(run.manifest.commit)] = cell_summary.status
-    for cell, by_commit in statuses.items():
-        for good, bad in pairwise(commit for commit in commits if commit in by_commit):
-            if by_commit[good] == "ok" != by_commit[bad]:
-                yield NewFailure(cell, good, bad, by_commit[bad])
+    measured = (run.commit for head in heads for run in (head.base, head) if run)
+    commits = _ordered_commits(list(dict.fromkeys(measured)), folder)
+    cells = []
+    for cell, by_commit in latest.items():
+        summaries = {commit: by_commit[commit] for commit in commits if commit in by_commit}
+        newest = next(reversed(summaries.values()))
+        timelines = _timelines(points[cell], list(summaries), Criteria(threshold).rule(newest, 1))
+        failures = list(_failures(summaries))
+        cells.append(CellHistory(f"{newest.miner}: {newest.title}", list(timelines), failures))
+    return History(commits, cells)
 
 
-def _commit_pair(base: Run, head: Run) -> tuple[str, str]:
-    return str(base.manifest.commit), str(head.manifest.commit)
+def _timelines(
+    points: dict[TimelineKey, list[Point]], commits: list[str], rule: DecisionRule
+) -> Iterator[Timeline]:
+    has_several_inputs = len({key.data for key in points}) > 1
+    for (measure, name, relative, data), found in points.items():
+        by_commit = defaultdict(list)
+        for point in found:
+            by_commit[point.commit].append(point)
+        line = [_merge(by_commit[commit]) for commit in commits if commit in by_commit]
+        floor = rule.floors[measure] / min(point.absolute for point in line)
+        changes = find_changes([point.value for point in line], 1 + max(rule.threshold, floor))
+        suffix = f", data {data!s:.8}" if has_several_inputs else ""
+        yield Timeline(measure, name + suffix, relative, line, changes)
 
 
-def _absolute_points(*runs: Run | None) -> Iterator[tuple[TimelineKey, Point]]:
+def _merge(points: list[Point]) -> Point:
+    """One point for a commit that was measured several times."""
+    commits, values, lows, highs, absolutes = zip(*points, strict=True)
+    return Point(commits[0], median(values), min(lows), max(highs), median(absolutes))
+
+
+def _failures(summaries: dict[str, CellSummary]) -> Iterator[Failure]:
+    by_status = groupby(summaries, lambda commit: summaries[commit].status)
+    stretches = [(status, list(commits)) for status, commits in by_status]
+    for index, (status, commits) in enumerate(stretches):
+        if status != "ok":
+            before = stretches[index - 1][1][-1] if index else None
+            later = stretches[index + 1 : index + 2]
+            repaired = later[0][1][0] if later and later[0][0] == "ok" else None
+            yield Failure(status, before, commits, repaired)
+
+
+def _absolute_points(runs: list[RunSummary]) -> Iterator[tuple[str, TimelineKey, Point]]:
     """The median of each measure in each cell of these runs, in seconds or megabytes."""
-    for run in filter(None, runs):
-        for cell, cell_summary in summaries_of(run).items():
-            for measure, values in (
-                cell_summary.values.items() if cell_summary.status == "ok" else ()
-            ):
-                absolute = max(median(values.values()), RESOLUTION * FLOORS[measure])
-                key = TimelineKey(cell, measure, cell_summary.machine, False, cell_summary.data)
-                yield key, Point(str(run.manifest.commit), absolute, absolute)
+    for run in runs:
+        for cell, summary in run.cells.items():
+            for measure, by_repeat in summary.values.items() if summary.status == "ok" else ():
+                values = [max(value, RESOLUTION * FLOORS[measure]) for value in by_repeat.values()]
+                point = Point(run.commit, median(values), min(values), max(values), median(values))
+                yield cell, TimelineKey(measure, summary.machine, False, summary.data), point
 
 
-def _relative_points(base: Run, head: Run) -> Iterator[tuple[TimelineKey, Point]]:
+def _relative_points(
+    base: RunSummary, head: RunSummary
+) -> Iterator[tuple[str, TimelineKey, Point]]:
     """The head's values as ratios to a pinned base, which itself gets a point at 1."""
-    pin, commit = _commit_pair(base, head)
-    pinned = summaries_of(base)
-    for cell, cell_summary in summaries_of(head).items():
-        if cell not in pinned or not cell_summary.status == pinned[cell].status == "ok":
+    name = f"against {git.short_commit(base.commit)}"
+    for cell, summary in head.cells.items():
+        if cell not in base.cells or not summary.status == base.cells[cell].status == "ok":
             continue
-        for measure, found in estimates_of(pinned[cell], cell_summary, DecisionRule(0, 1)).items():
+        for measure, found in estimates_of(base.cells[cell], summary, ONLY_ESTIMATE).items():
             absolute = max(found.base, RESOLUTION * FLOORS[measure])
-            key = TimelineKey(
-                cell, measure, f"against {short_commit(pin)}", True, cell_summary.data
-            )
-            yield from ((key, Point(pin, 1, absolute)), (key, Point(commit, found.ratio, absolute)))
+            key = TimelineKey(measure, name, True, summary.data)
+            yield cell, key, Point(base.commit, 1, 1, 1, absolute)
+            yield cell, key, Point(head.commit, found.ratio, found.low, found.high, absolute)
 
 
-def _read_runs(folder: Path) -> list[tuple[Run | None, Run]]:
-    """Pairs of (base, run), oldest first. The base is None unless `check` stored it in the run."""
-    found = {}
-    for path in sorted(manifest.parent for manifest in folder.rglob(MANIFEST)):
+def _read_runs(folder: Path) -> list[RunSummary]:
+    """The runs under a folder, oldest first, without those that are the base of another."""
+    found: dict[Path, RunSummary] = {}
+    # In this order, a base is read before the run that holds it.
+    for path in sorted((manifest.parent for manifest in folder.rglob(MANIFEST)), reverse=True):
+        if any(part.endswith(UNFINISHED) for part in path.parts[-2:]):
+            continue
         try:
-            found[path] = read_run(path)
+            run = read_run(path)
         except InputError as error:
             log.warning("left out: %s", error)
             continue
-        if not found[path].manifest.commit:
+        if commit := run.manifest.commit:
+            base = found.pop(path / BASE_FOLDER, None) if run.manifest.base_commit else None
+            found[path] = RunSummary(commit, run.manifest.started, summaries_of(run), base)
+        else:
             log.warning("left out: %s has no commit, as its config was not in a repository", path)
-            del found[path]
-    bases = {
-        path: found.pop(path / BASE_FOLDER, None)
-        for path, run in list(found.items())
-        if run.manifest.base_commit
-    }
-    runs = sorted(found.values(), key=lambda run: run.manifest.started)
-    return [(bases.get(run.folder), run) for run in runs]
+    return [found[path] for path in sorted(found, key=lambda path: (found[path].started, path))]
 
 
-def _ordered_commits(runs: list[Run], folder: Path) -> list[str]:
+def _ordered_commits(commits: list[str], folder: Path) -> dict[str, git.Commit]:
     """Order the commits by ancestry, if the repository here or that of `folder` has them all."""
-    commits = list(dict.fromkeys(str(run.manifest.commit) for run in runs))
-    hashes = [commit.removesuffix("-dirty") for commit in commits]
-    positions = git.topological_order(Path(), hashes) or git.topological_order(folder, hashes) or {}
-    if positions.keys() >= set(hashes):
-        return sorted(commits, key=lambda c: (positions[c.removesuffix("-dirty")], c))
+    hashes = {commit: commit.removesuffix("-dirty") for commit in commits}
+    # A run folder may come from anyone, so nothing but a hash is passed to git.
+    for repository in (Path(), folder) if all(map(str.isalnum, hashes.values())) else ():
+        with suppress(git.GitError, FileNotFoundError, KeyError):
+            log_entries = enumerate(git.read_log(repository, list(hashes.values())))
+            known = {entry.hash: (position, entry) for position, entry in log_entries}
+            ordered = sorted(commits, key=lambda commit: (known[hashes[commit]][0], commit))
+            return {commit: known[hashes[commit]][1]._replace(hash=commit) for commit in ordered}
     log.warning("no repository here has all the commits, so they are ordered by when they were run")
-    return commits
+    return {commit: git.Commit(commit) for commit in commits}

@@ -1,34 +1,27 @@
-"""Compares the records of the base and the head, and gives each cell a verdict."""
+"""Compares the summaries of the base and the head, and gives each cell a verdict."""
 
-from dataclasses import dataclass, field
-from typing import Literal, get_args
+from dataclasses import dataclass
 
-from fimibench.gate.cell_summaries import CellSummaries, CellSummary, summaries_of
-from fimibench.gate.stats import FLOORS, DecisionRule, Estimate, estimate
+from fimibench.gate.cell_summaries import (
+    INSTRUCTIONS,
+    CellSummaries,
+    CellSummary,
+    answer_id,
+    summaries_of,
+)
+from fimibench.gate.findings import VERDICTS, WRONG, Comparison, Finding, Verdict
+from fimibench.gate.git import short_commit
+from fimibench.gate.stats import COMMAND_FLOORS, FLOORS, DecisionRule, Estimate, estimate
 from fimibench.store import Run
 from fimibench.wording import FAILURES, percent
 
-# Worst first.
-Verdict = Literal[
-    "changed answer",
-    "wrong answer",
-    "broken",
-    "slower",
-    "more memory",
-    "more work",
-    "undecided",
-    "faster",
-    "less memory",
-    "less work",
-    "ok",
-    "not compared",
-]
-VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
-# These two groups fail the gate, with different exit statuses.
-WRONG, WORSE = VERDICTS[:2], VERDICTS[2:6]
+DEFAULT_THRESHOLD = 0.05
+# The count of instructions varies a little with paths and the environment. Other counters do not.
+INSTRUCTION_TOLERANCE = 0.01
 VERDICT_OF_MEASURE: dict[tuple[str, str], Verdict] = {
     ("time", "worse"): "slower",
     ("time", "better"): "faster",
+    ("time", "within drift"): "within drift",
     ("time", "undecided"): "undecided",
     ("memory", "worse"): "more memory",
     ("memory", "better"): "less memory",
@@ -36,78 +29,77 @@ VERDICT_OF_MEASURE: dict[tuple[str, str], Verdict] = {
 }
 
 
-@dataclass
-class Finding:
-    """How one contestant in one cell differs between the base and the head."""
-
-    cell: str  # The name of its record.
-    verdicts: list[Verdict]  # Worst first.
-    note: str = ""
-    estimates: dict[str, Estimate] = field(default_factory=dict)
-    # Each work counter's value in the base and in the head.
-    work: dict[str, tuple[int, int]] = field(default_factory=dict)
-
-    @property
-    def verdict(self) -> Verdict:
-        return self.verdicts[0]
-
-
 @dataclass(frozen=True)
-class Comparison:
-    """The findings for all cells. `base` and `head` are the names of the two sides."""
+class Criteria:
+    """The settings of one comparison."""
 
-    base: str
-    head: str
-    findings: list[Finding]  # Worst first.
-    notes: list[str]
+    threshold: float | None = None  # If it is given, it replaces those of the config.
+    accepted: frozenset[str] = frozenset()  # The ids of answers that are meant.
+    drift: float | None = None  # The allowance for runs that were not measured in pairs.
+    scale: float = 1.0  # See `DecisionRule`.
 
-    def has(self, *verdicts: Verdict) -> bool:
-        return any(finding.verdict in verdicts for finding in self.findings)
+    def rule(self, head: CellSummary, cells: int) -> DecisionRule:
+        """The rule for one of so many cells."""
+        given = (self.threshold, head.threshold, DEFAULT_THRESHOLD)
+        threshold = next(value for value in given if value is not None)
+        floors = COMMAND_FLOORS if head.is_command else FLOORS
+        return DecisionRule(threshold, cells, self.drift, floors, self.scale)
 
-    @property
-    def is_empty(self) -> bool:
-        return all(finding.verdict == "not compared" for finding in self.findings)
 
-
-def compare_runs(base: Run, head: Run, threshold: float, drift: float) -> Comparison:
-    """Compare two runs. `drift` applies only if they were not measured in pairs by one check."""
-    old, new = summaries_of(base), summaries_of(head)
+def are_paired(base: Run, head: Run) -> bool:
+    """Whether one check has measured both runs."""
     before, after = base.manifest, head.manifest
-    paired = after.base_commit is not None and (
+    return after.base_commit is not None and (
         (after.base_commit, after.started) == (before.commit, before.started)
     )
-    machines = [(old[cell].machine, new[cell].machine) for cell in new if cell in old]
-    rule = DecisionRule(threshold, len(machines), None if paired else drift)
+
+
+def compare_runs(base: Run, head: Run, criteria: Criteria) -> Comparison:
+    """Compare two runs. If they were not measured in pairs, the criteria need a `drift`."""
+    old, new = summaries_of(base), summaries_of(head)
+    machines = dict.fromkeys((old[cell].machine, new[cell].machine) for cell in new if cell in old)
     notes = [
         f"The runs are from different machines ({one}; {other}), so their answers and work "
         "counters are compared, but not their time and memory."
-        for one, other in dict.fromkeys(machines)
+        for one, other in machines
         if one != other
     ]
-    if not paired and any(one == other for one, other in machines):
-        notes.append(
-            f"The runs were not interleaved, so a time may drift by {percent(drift)} "
-            f"before the threshold of {percent(threshold)} applies."
-        )
-    findings = compare_summaries(old, new, rule)
-    names = [
-        short_commit(str(run.manifest.commit)) if paired else str(run.folder)
-        for run in (base, head)
-    ]
-    left_out = {(m.name, m.reason): None for m in [*before.missing, *after.missing] if paired}
-    notes += [f"Not measured on both sides: {name} ({reason})." for name, reason in left_out]
-    return Comparison(names[0], names[1], findings, notes)
+    if criteria.drift is None:
+        names = [short_commit(str(run.manifest.commit)) for run in (base, head)]
+        left_out = {(m.name, m.reason): None for run in (base, head) for m in run.manifest.missing}
+        notes += [f"Not measured on both sides: {name} ({reason})." for name, reason in left_out]
+    else:
+        names = [str(base.folder), str(head.folder)]
+        if any(one == other for one, other in machines):
+            notes.append(
+                f"The runs were not interleaved, so a time may drift by {percent(criteria.drift)} "
+                "before the threshold applies."
+            )
+    return Comparison(names[0], names[1], compare_summaries(old, new, criteria), notes)
 
 
 def compare_summaries(
-    base: CellSummaries, head: CellSummaries, rule: DecisionRule | None
+    base: CellSummaries, head: CellSummaries, criteria: Criteria
 ) -> list[Finding]:
-    """Return the findings, worst first. Without a rule, time and memory are not compared."""
-    findings = [_judge(cell, base.get(cell), head.get(cell), rule) for cell in head | base]
+    """Return the findings, worst first."""
+    findings = []
+    both_ran = {n for n in base.keys() & head.keys() if base[n].status == head[n].status == "ok"}
+    for name, summary in (base | head).items():
+        verdict, note = _judge_outcome(base.get(name), head.get(name))
+        finding = Finding(
+            name, summary.miner, summary.title or name, [verdict], note, summary.status
+        )
+        if verdict in WRONG and summary.count is not None:
+            finding.answer_id = answer_id(name, summary.count, summary.digest)
+            if finding.answer_id in criteria.accepted:
+                finding.verdicts = ["accepted"]
+        if name in both_ran and finding.verdict in ("ok", "accepted"):
+            _judge_cost(finding, base[name], head[name], criteria.rule(head[name], len(both_ran)))
+        findings.append(finding)
 
-    def worst_first(finding: Finding) -> tuple[int, float]:
+    def worst_first(finding: Finding) -> tuple[int, bool, float]:
         time = finding.estimates.get("time")
-        return VERDICTS.index(finding.verdict), -time.ratio if time else 0
+        return VERDICTS.index(finding.verdict), not finding.inconclusive, -time.ratio if time else 0
 
     return sorted(findings, key=worst_first)
 
@@ -125,59 +117,85 @@ def estimates_of(base: CellSummary, head: CellSummary, rule: DecisionRule) -> di
     return found
 
 
-def _judge(
-    cell: str, base: CellSummary | None, head: CellSummary | None, rule: DecisionRule | None
-) -> Finding:
+def judged_estimates(
+    base: CellSummary, head: CellSummary, rule: DecisionRule
+) -> dict[str, Estimate]:
+    """The estimates that count. Where instructions can be compared, they take the place of time."""
+    found = estimates_of(base, head, rule) if base.machine == head.machine else {}
+    if head.toolchain and head.toolchain == base.toolchain:
+        found.pop("time", None)
+    return found
+
+
+def counter_verdict(name: str, base: int, head: int) -> Verdict:
+    allowed = INSTRUCTION_TOLERANCE * base if name == INSTRUCTIONS else 0
+    return "ok" if abs(head - base) <= allowed else "more work" if head > base else "less work"
+
+
+def _judge_outcome(base: CellSummary | None, head: CellSummary | None) -> tuple[Verdict, str]:
+    """Judge whether the cell ran and what it answered, and return the verdict with its note."""
     if head and head.status == "wrong":
-        changed = base is not None and base.status == "ok"
-        return Finding(cell, ["changed answer" if changed else "wrong answer"], head.note)
+        as_before = base and base.status == "wrong"
+        return "wrong", head.note + ("; the base's answer is wrong too" if as_before else "")
     if head and not base and head.status != "ok":
-        note = f"only in the head; {FAILURES[head.status]}: {head.note}"
-        return Finding(cell, ["broken" if head.status == "crashed" else "not compared"], note)
+        note = f"only in the head; {_describe_failure(head)}"
+        return "broken" if head.status == "crashed" else "not compared", note
     if not (base and head):
-        return Finding(cell, ["not compared"], f"only in the {'base' if base else 'head'}")
+        return "not compared", f"only in the {'base' if base else 'head'}"
     if base.data != head.data:
-        return Finding(cell, ["not compared"], "the data differs")
-    rule = rule if base.machine == head.machine else None
+        return "not compared", "the data differs"
     if (base.status, head.status) != ("ok", "ok"):
-        return Finding(cell, *_judge_failure(base, head, timed=rule is not None))
+        return _judge_failure(base, head)
     if None not in (base.count, head.count) and base.count != head.count:
-        note = f"the head has {head.count:,} results, and the base has {base.count:,}"
-        return Finding(cell, ["changed answer"], note)
-    if base.digest and head.digest and base.digest != head.digest:
-        return Finding(cell, ["changed answer"], "the results differ, though their number does not")
-
-    estimates = estimates_of(base, head, rule) if rule else {}
-    work = {
-        name: (base.work[name], after) for name, after in head.work.items() if name in base.work
-    }
-    verdicts = {
-        VERDICT_OF_MEASURE.get((measure, found.verdict)) for measure, found in estimates.items()
-    }
-    if any(after != before for before, after in work.values()):
-        verdicts.add(
-            "more work" if any(after > before for before, after in work.values()) else "less work"
+        return (
+            "changed answer",
+            f"the head has {head.count:,} results, and the base has {base.count:,}",
         )
-    note = "the head has no work counters" if base.work and not head.work else ""
-    return Finding(cell, [v for v in VERDICTS if v in verdicts] or ["ok"], note, estimates, work)
+    if base.digest and head.digest and base.digest != head.digest:
+        return "changed answer", "the results differ, though their number does not"
+    return "ok", ""
 
 
-def _judge_failure(base: CellSummary, head: CellSummary, timed: bool) -> tuple[list[Verdict], str]:
-    """Judge a cell that failed on a side. Exceeding a limit counts only if the cell is `timed`."""
-    if (base.status, head.status) == ("wrong", "ok"):
-        # This need not be a fix. In fimibench's own repository the reference miner is the head's,
-        # so a new bug there makes the base look wrong.
-        return ["changed answer"], f"the base's answer is the one that differs: {base.note}"
-    if base.status != "ok":
-        side = "the base" if head.status == "ok" else "both sides"
-        return ["not compared"], f"failed in {side}; {FAILURES[base.status]}: {base.note}"
-    note = f"{FAILURES[head.status]}: {head.note}"
-    if head.status != "crashed" and not timed:
-        return ["not compared"], note
-    return ["broken"], note
+def _judge_failure(base: CellSummary, head: CellSummary) -> tuple[Verdict, str]:
+    """Judge a cell that failed on a side. Exceeding a limit counts only on the same machine."""
+    if base.status != "ok" != head.status:
+        return "not compared", f"failed in both sides; {_describe_failure(base)}"
+    failed = head if base.status == "ok" else base
+    if failed.status not in ("crashed", "wrong") and base.machine != head.machine:
+        return "not compared", _describe_failure(failed)
+    if failed is head:
+        return "broken", _describe_failure(head)
+    if base.status == "wrong" and not head.verified:
+        return (
+            "changed answer",
+            f"the base's is wrong, but nothing confirms the head's: {base.note}",
+        )
+    return "fixed", f"the base failed; {_describe_failure(base)}"
 
 
-def short_commit(commit: str) -> str:
-    """Abbreviate a commit's hash, and keep a suffix such as "-dirty"."""
-    digits, dash, mark = commit.partition("-")
-    return digits[:10] + dash + mark
+def _describe_failure(summary: CellSummary) -> str:
+    return ": ".join(filter(None, [FAILURES[summary.status], summary.note]))
+
+
+def _judge_cost(finding: Finding, base: CellSummary, head: CellSummary, rule: DecisionRule) -> None:
+    """Add the verdicts on time, memory and work to the finding of a cell that ran on both sides."""
+    finding.estimates = judged_estimates(base, head, rule)
+    finding.inconclusive = any(found.is_inconclusive for found in finding.estimates.values())
+    verdicts = {VERDICT_OF_MEASURE.get((m, e.verdict)) for m, e in finding.estimates.items()}
+    if base.toolchain == head.toolchain:
+        shared = (name for name in head.work if name in base.work)
+        finding.work = {name: (base.work[name], head.work[name]) for name in shared}
+    changes = {counter_verdict(name, *counts) for name, counts in finding.work.items()}
+    verdicts |= {"more work"} if "more work" in changes else changes
+    if base.toolchain and base.toolchain != head.toolchain:
+        finding.note = (
+            f"the base's instructions were counted under {base.toolchain}, and the head's "
+            + (f"under {head.toolchain}" if head.toolchain else "could not be counted")
+        )
+        if "time" not in finding.estimates:  # Then nothing tells how fast the head is.
+            finding.inconclusive = True
+            verdicts.add("undecided")
+    elif base.work and not head.work:
+        finding.note = "the head has no work counters"
+    verdicts.add(finding.verdict)
+    finding.verdicts = [v for v in VERDICTS if v in verdicts and v != "ok"] or ["ok"]

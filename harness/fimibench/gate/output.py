@@ -2,73 +2,123 @@
 
 import json
 import math
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from fimibench.gate.judge import WORSE, WRONG, Comparison, Finding
+from fimibench.gate.cell_summaries import INSTRUCTIONS
+from fimibench.gate.explanations import COUNTERS, sentences, title_in
+from fimibench.gate.findings import Comparison, Finding
 from fimibench.gate.stats import FALSE_ALARM, MISS, Estimate
 from fimibench.terminal import plain_console, plain_table
 from fimibench.wording import percent, plural, printable, significant
 
 COLUMNS = ("verdict", "cell", "base", "head", "ratio", "interval", "repeats")
+PROFILE_COLUMNS = ("where", "base", "head", "rise")
 UNITS = {"time": "s", "memory": "MB"}
-# How a table calls each work counter. The JSON outputs use the keys.
-COUNTERS = {"nodes": "nodes", "cells": "elements touched"}
 MAX_OK_ROWS = 20
-MAX_NOTE_LENGTH = 300
+REPRODUCE = "To reproduce this, run:"
 
 
 def headline(comparison: Comparison) -> str:
     """One line that says whether the gate has passed, and how many cells have each verdict."""
-    result = "Failed" if comparison.has(*WRONG, *WORSE) else "Passed"
-    if result == "Passed" and comparison.is_empty:
-        result = "Nothing to compare"
     counts = Counter(finding.verdict for finding in comparison.findings)
     tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or "no cells"
-    return f"{result}: {comparison.head} against {comparison.base}; {tally}"
+    return f"{comparison.result}: {comparison.head} against {comparison.base}; {tally}"
 
 
 def to_text(comparison: Comparison) -> str:
-    console, table = plain_console(), plain_table(*COLUMNS[:2], numbers=COLUMNS[2:])
-    for row in _rows(comparison):
+    """The details come first, so that what has happened stays on the screen."""
+    blocks = [
+        text_table(COLUMNS, 2, list(_rows(comparison))),
+        _lines(_notes(comparison)),
+        *(
+            _lines([f"{title}. {note}".rstrip()]) + text_table(PROFILE_COLUMNS, 1, rows)
+            for title, note, rows in _profiles(comparison)
+        ),
+        _lines(sentences(comparison)),
+        _lines(comparison.advice),
+        _lines([REPRODUCE, f"  {comparison.command}"]) if comparison.command else "",
+        _lines([headline(comparison)]),
+    ]
+    return "\n".join(filter(None, blocks))
+
+
+def text_table(columns: Sequence[str], n_texts: int, rows: list[list[str]]) -> str:
+    """A table whose first columns hold text and the others numbers, or nothing without rows."""
+    table = plain_table(*columns[:n_texts], numbers=tuple(columns[n_texts:]))
+    for row in rows:
         table.add_row(*map(printable, row))
+    console = plain_console()
     with console.capture() as captured:
-        if table.rows:
-            console.print(table, "")
-        for line in [*_notes(comparison), headline(comparison)]:
-            console.print(printable(line), soft_wrap=True)
-    return captured.get()
+        console.print(table)
+    return captured.get() if rows else ""
+
+
+def _lines(texts: Iterable[str]) -> str:
+    return "".join(f"{printable(text)}\n" for text in texts)
 
 
 def to_markdown(comparison: Comparison) -> str:
-    notes = " ".join(_notes(comparison))
-    return markdown_table(headline(comparison), notes, COLUMNS, list(_rows(comparison)))
+    """What has happened comes first, since a reader begins at the top."""
+    # This module imports matplotlib, which a check without Markdown output does not need.
+    from fimibench.report.tables import escape_markdown
+
+    rows, notes = list(_rows(comparison)), " ".join(_notes(comparison))
+    blocks = [
+        f"**{escape_markdown(headline(comparison))}.**\n",
+        "".join(f"- {escape_markdown(sentence)}\n" for sentence in sentences(comparison)),
+        *(f"{escape_markdown(advice)}\n" for advice in comparison.advice),
+        _code_block(comparison.build_output),
+        f"{REPRODUCE}\n\n{_code_block(comparison.command)}" if comparison.command else "",
+        *(
+            markdown_table(title, note, PROFILE_COLUMNS, rises)
+            for title, note, rises in _profiles(comparison)
+        ),
+        markdown_table("The cells", notes, COLUMNS, rows) if rows else "",
+        f"{escape_markdown(notes)}\n" if notes and not rows else "",
+    ]
+    return "\n".join(filter(None, blocks))
 
 
 def markdown_table(title: str, note: str, columns: Sequence[str], rows: list[list[str]]) -> str:
     """Return a caption, followed by a table if there are any rows."""
-    # These modules import matplotlib, which a check without Markdown output does not need.
     from fimibench.report import page, tables
 
     text = tables.to_markdown(page.Table("", title, note, list(columns), rows))
     return text if rows else text.splitlines(keepends=True)[0]
 
 
+def _code_block(text: str) -> str:
+    """The fence is longer than any row of backticks in the text, so the text cannot end it."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{_lines(text.splitlines())}{fence}\n" if text else ""
+
+
 def to_json(comparison: Comparison) -> str:
     def finite(fields: list[tuple[str, Any]]) -> dict[str, Any]:
         return {name: None if value == math.inf else value for name, value in fields}
 
+    keys = "cell", "title", "verdict", "note", "inconclusive", "answer_id"
     cells = [
-        {"cell": finding.cell, "verdict": finding.verdict, "note": finding.note}
+        {key: getattr(finding, key) for key in keys}
         | {name: asdict(found, dict_factory=finite) for name, found in finding.estimates.items()}
         | {name: {"base": before, "head": after} for name, (before, after) in finding.work.items()}
+        | ({"profile": asdict(finding.profile)} if finding.profile else {})
         for finding in comparison.findings
     ]
-    sides = {"base": comparison.base, "head": comparison.head}
-    summary = {"summary": headline(comparison), "notes": comparison.notes}
-    return json.dumps(sides | summary | {"cells": cells}, indent=1) + "\n"
+    content = {
+        "base": comparison.base,
+        "head": comparison.head,
+        "summary": headline(comparison),
+        "notes": [*comparison.advice, *comparison.notes],
+        "command": comparison.command,
+        "build_output": comparison.build_output,
+        "cells": cells,
+    }
+    return json.dumps(content, indent=1) + "\n"
 
 
 def to_benchmark_json(comparison: Comparison) -> str:
@@ -94,17 +144,18 @@ def to_benchmark_json(comparison: Comparison) -> str:
 def _shown_findings(comparison: Comparison) -> list[Finding]:
     """Every finding that is not ok, and the first few of those that are."""
     ok_cells = [finding.cell for finding in comparison.findings if finding.verdict == "ok"]
-    # A cell that is ok and has no times has nothing to show.
+    # A cell that is ok and has no times or instructions has nothing to show.
     listed = set(ok_cells[:MAX_OK_ROWS])
     return [
         finding
         for finding in comparison.findings
-        if finding.verdict != "ok" or (finding.estimates and finding.cell in listed)
+        if finding.verdict != "ok"
+        or (finding.cell in listed and (finding.estimates or INSTRUCTIONS in finding.work))
     ]
 
 
 def _rows(comparison: Comparison) -> Iterator[list[str]]:
-    """A row for each cell's time, and one for each other measure whose verdict is not ok."""
+    """A row for each cell's time or instructions, and for each other measure that changed."""
     for finding in _shown_findings(comparison):
         rows = [
             [
@@ -117,15 +168,35 @@ def _rows(comparison: Comparison) -> Iterator[list[str]]:
         rows += [
             [
                 *(f"{count:,} {COUNTERS[name]}" for count in (before, after)),
-                *(f"{after / max(before, 1):.3f}", "exact", ""),
+                *(f"{after / max(before, 1):.3f}", "counted", ""),
             ]
             for name, (before, after) in finding.work.items()
-            if after != before
+            if name == INSTRUCTIONS or after != before
         ]
-        names = [_verdict_text(finding), finding.cell]
+        names = [_verdict_text(finding), finding.full_title]
         for row in rows or [[""] * (len(COLUMNS) - len(names))]:
             yield [*names, *row]
             names = ["", ""]
+
+
+def _profiles(comparison: Comparison) -> Iterator[tuple[str, str, list[list[str]]]]:
+    """The title, the note and the rows of each cell's profile."""
+    for finding in comparison.findings:
+        if profile := finding.profile:
+            rows = [
+                [cost.name, *map(_amount, (cost.base, cost.head, cost.head - cost.base))]
+                for cost in profile.rises
+            ]
+            unit = f", in {profile.unit}" if rows else ""
+            yield (
+                f"Where the cost of {title_in(comparison, finding)} rose{unit}",
+                profile.note,
+                rows,
+            )
+
+
+def _amount(cost: float) -> str:
+    return f"{cost:,}" if isinstance(cost, int) else significant(cost, zeros=True)
 
 
 def _interval(found: Estimate) -> str:
@@ -134,15 +205,10 @@ def _interval(found: Estimate) -> str:
 
 def _notes(comparison: Comparison) -> Iterator[str]:
     findings = comparison.findings
-    for finding in findings:
-        if note := " ".join(finding.note.split()):
-            half = MAX_NOTE_LENGTH // 2
-            short = note if len(note) <= MAX_NOTE_LENGTH else f"{note[:half]} ... {note[-half:]}"
-            yield f"{finding.cell}: {short.rstrip('.')}."
-    if any("undecided" in finding.verdicts for finding in findings):
+    if any(finding.verdict == "undecided" and not finding.inconclusive for finding in findings):
         yield (
-            "An undecided cell does not fail the check. Its row gives the smallest rise that its "
-            "measurements could have detected."
+            "An undecided cell passes if its estimate is below the threshold. Its row gives the "
+            "smallest rise that its measurements could have detected."
         )
     if any(finding.estimates for finding in findings):
         if hidden := len(findings) - len(_shown_findings(comparison)):
@@ -163,5 +229,5 @@ def _verdict_text(finding: Finding) -> str:
         if found.verdict == "undecided" and math.isfinite(found.detectable)
     ]
     reason = f"could only detect {', '.join(detectable)}" if detectable else "too few repeats"
-    undecided = f"undecided ({reason})"
+    undecided = f"undecided ({reason})" if finding.estimates else "undecided"
     return ", ".join(undecided if word == "undecided" else word for word in finding.verdicts)

@@ -24,7 +24,7 @@ PYTHON_PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg", "requirements
 FIMIBENCH_SOURCE_ROOTS = ("algorithms", "harness")
 BUILD_LOG_LINES = 30
 _UNTRACKED_FILES_HINT = (
-    "\nUntracked files were included in the build. If an earlier build left them behind, "
+    ". Untracked files were included in the build. If an earlier build left them behind, "
     "add them to .gitignore, or give --head HEAD"
 )
 
@@ -32,9 +32,18 @@ _UNTRACKED_FILES_HINT = (
 class CannotCompare(Exception):
     """The two revisions cannot be measured against each other."""
 
+    def __init__(self, cause: str, build_output: str = "") -> None:
+        super().__init__(cause)
+        self.build_output = build_output
 
-def prepare_checkout(repository: Path, commit: str | None, home: Path, config: Config) -> Checkout:
-    """Copy a commit into `home`, and build it there. The commit None means the working tree."""
+
+def prepare_checkout(
+    repository: Path, commit: str | None, home: Path, config: Config, name: str
+) -> Checkout:
+    """Copy a commit into `home`, and build it there. The commit None means the working tree.
+
+    Errors call the revision by its `name`, such as "the base".
+    """
     # Unequal seeds would give the two sides' dictionaries different speeds for a whole check.
     variables = {"PYTHONHASHSEED": os.environ.get("PYTHONHASHSEED", "0")}
     checkout = Checkout(repository, home, sys.executable, ())
@@ -54,7 +63,7 @@ def prepare_checkout(repository: Path, commit: str | None, home: Path, config: C
         checkout = _with_environment(checkout, with_pip=bool(config.build))
     if config.build:
         has_untracked = not commit and git.untracked_files(repository)
-        _build(config.build, folder, checkout, _UNTRACKED_FILES_HINT if has_untracked else "")
+        _build(config.build, folder, checkout, name, _UNTRACKED_FILES_HINT if has_untracked else "")
     if is_python:
         _check_packages(folder, checkout)
     return checkout
@@ -111,7 +120,7 @@ def _import_path(checkout: Checkout) -> list[Path]:
     return folders
 
 
-def _build(command: str, folder: Path, checkout: Checkout, hint: str) -> None:
+def _build(command: str, folder: Path, checkout: Checkout, name: str, hint: str) -> None:
     """Run the config's build command. If it fails, the error shows the end of its output."""
     log = checkout.home / "build.log"
     with log.open("wb") as output:
@@ -133,10 +142,8 @@ def _build(command: str, folder: Path, checkout: Checkout, hint: str) -> None:
     if status:
         lines = log.read_text("utf-8", "replace").splitlines()[-BUILD_LOG_LINES:]
         where = folder.relative_to(checkout.tree)
-        cause = (
-            f"the build of the {checkout.home.name} failed in '{where}' with exit status {status}"
-        )
-        raise CannotCompare("\n  ".join([f"{cause}: {command}", *lines]) + hint)
+        cause = f"the build of {name} failed in '{where}' with exit status {status}"
+        raise CannotCompare(cause + hint, "\n".join([f"$ {command}", *lines]))
 
 
 def _check_packages(folder: Path, checkout: Checkout) -> None:

@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from fimibench.gate.cell_summaries import CellSummary
-from fimibench.gate.judge import estimates_of
-from fimibench.gate.stats import DecisionRule
+from fimibench.gate.judge import judged_estimates
+from fimibench.gate.stats import DecisionRule, Estimate
 
 MIN_PAIRS = 5  # With fewer pairs, no cell can get the verdict ok.
-MAX_PAIRS = 200
+MAX_PAIRS = 1000
 MIN_BUDGET_S = 40
 # Long jobs get a larger budget: the time for this many pairs of each cell and of the slowest.
 PAIRS_OF_EACH, PAIRS_OF_SLOWEST = 7, 20
+# A cell that would make the check inconclusive is measured for this many times the default budget.
+EXTENDED_BUDGET = 4
 # A cell that is still open gets further pairs in proportion to its weight, which depends on how it
 # looks so far. One that looks better has the least weight, since it cannot fail the check.
 WEIGHT_IF_WORSE, WEIGHT_IF_UNDECIDED, WEIGHT_IF_BETTER = 8, 1, 0.5
@@ -23,16 +25,19 @@ class PairedCell:
 
     base: CellSummary
     head: CellSummary
+    rule: DecisionRule
     pairs: int = 0
 
     @property
     def both_ok(self) -> bool:
         return self.base.status == self.head.status == "ok"
 
+    def estimates(self) -> dict[str, Estimate]:
+        return judged_estimates(self.base, self.head, self.rule)
+
 
 def schedule_pairs(
     trials: Sequence[PairedCell],
-    rule: DecisionRule,
     spent: Callable[[], float],
     first: int = MIN_PAIRS,
     budget: float | None = None,
@@ -41,7 +46,8 @@ def schedule_pairs(
 
     For each index, the caller adds one measurement to both sides, with the cell's `pairs` as the
     number of the repeat. Every cell gets at least `first` pairs. After that, pairs are added until
-    `spent`, which returns the seconds used so far, reaches the `budget`.
+    `spent`, which returns the seconds used so far, reaches the `budget`. Only the default budget is
+    extended for the cells that look worse.
     """
 
     def take(index: int) -> int:
@@ -51,46 +57,46 @@ def schedule_pairs(
     # The cells take turns, so that a burst of load cannot hit all the pairs of one cell.
     for _ in range(max(first, MIN_PAIRS)):
         yield from (take(index) for index, trial in enumerate(trials) if trial.both_ok)
-    if budget is None:
-        budget = _default_budget([trial for trial in trials if trial.both_ok])
+    usual = budget or _default_budget([trial for trial in trials if trial.both_ok])
+    extended = budget or EXTENDED_BUDGET * usual
 
-    weights = [_weight(trial, rule) for trial in trials]
+    def has_time(trial: PairedCell, weight: float) -> bool:
+        if weight == WEIGHT_IF_WORSE:
+            return spent() < extended or _always_worse(trial)
+        return spent() < usual
+
+    weights = [_weight(trial) for trial in trials]
     while waiting := [
-        index
-        for index, weight in enumerate(weights)
-        if weight
-        and (spent() < budget or (weight == WEIGHT_IF_WORSE and _always_worse(trials[index], rule)))
+        i for i, weight in enumerate(weights) if weight and has_time(trials[i], weight)
     ]:
         index = min(waiting, key=lambda index: trials[index].pairs / weights[index])
         yield take(index)
-        weights[index] = _weight(trials[index], rule)
+        weights[index] = _weight(trials[index])
 
 
-def _weight(trial: PairedCell, rule: DecisionRule) -> float:
+def _weight(trial: PairedCell) -> float:
     """The cell's weight in the choice of the next pair. It is 0 if the cell needs no more."""
     if not trial.both_ok or trial.pairs >= MAX_PAIRS:
         return 0
-    estimates = estimates_of(trial.base, trial.head, rule).values()
+    estimates = trial.estimates().values()
     if any(found.verdict == "worse" for found in estimates):
         return 0
-    if undecided := [found for found in estimates if found.verdict == "undecided"]:
-        return (
-            WEIGHT_IF_WORSE
-            if any(found.ratio > found.limit for found in undecided)
-            else WEIGHT_IF_UNDECIDED
-        )
+    if any(found.is_inconclusive for found in estimates):
+        return WEIGHT_IF_WORSE
+    if any(found.verdict == "undecided" for found in estimates):
+        return WEIGHT_IF_UNDECIDED
     return WEIGHT_IF_BETTER * any(e.verdict == "ok" and e.ratio < 1 / e.limit for e in estimates)
 
 
-def _always_worse(trial: PairedCell, rule: DecisionRule) -> bool:
+def _always_worse(trial: PairedCell) -> bool:
     """Whether the estimate exceeds the limit and the head was worse in every pair so far.
 
-    Such a cell is decided within a few more pairs, so it must not pass for lack of time.
+    Such a cell is decided within a few more pairs, so it is not given up for lack of time.
     """
     return any(
-        found.ratio > found.limit
+        found.is_inconclusive
         and all(trial.head.values[measure][n] > x for n, x in trial.base.values[measure].items())
-        for measure, found in estimates_of(trial.base, trial.head, rule).items()
+        for measure, found in trial.estimates().items()
     )
 
 

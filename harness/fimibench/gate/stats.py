@@ -4,8 +4,8 @@ Changes are natural logarithms of ratios until they are put into an `Estimate`.
 """
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from statistics import fmean, median
 from typing import Literal
@@ -16,20 +16,24 @@ FALSE_ALARM = 0.01
 MISS = 0.1
 # The smallest absolute changes that count, in seconds and in megabytes.
 FLOORS = {"time": 0.002, "memory": 2.0}
+# A command's memory has no interpreter in it, whose allocator takes megabytes at a time.
+COMMAND_FLOORS = FLOORS | {"memory": 1.0}
 # Smaller values are raised to this fraction of the floor, so that ratios stay finite.
 RESOLUTION = 0.05
 
-Verdict = Literal["worse", "better", "ok", "undecided"]
+Verdict = Literal["worse", "better", "ok", "within drift", "undecided"]
 Bounds = Callable[[float], tuple[float, float]]  # Gives the interval for a one-sided risk.
 
 
 @dataclass(frozen=True)
 class DecisionRule:
-    """The settings by which the cells of one comparison are judged."""
+    """The settings by which one cell is judged."""
 
     threshold: float  # The smallest change that counts, as a fraction.
     cells: int  # The number of cells that are compared.
     drift: float | None = None  # The allowance for runs that were not measured in pairs.
+    floors: Mapping[str, float] = field(default_factory=FLOORS.copy)
+    scale: float = 1.0  # A value below 1 tightens both the threshold and the floors.
 
     @property
     def risk(self) -> float:
@@ -56,16 +60,22 @@ class Estimate:
     detectable: float  # The smallest ratio that these measurements would have shown to be worse.
     repeats: int
 
+    @property
+    def is_inconclusive(self) -> bool:
+        """Whether the change looks large enough to fail, but may still be noise."""
+        return self.verdict == "undecided" and self.ratio > self.limit
+
 
 def estimate(
     measure: str, base: Sequence[float], head: Sequence[float], rule: DecisionRule
 ) -> Estimate:
     """Judge the values of one cell: in pairs or, if the rule allows for drift, as two samples."""
-    floor = FLOORS[measure]
+    floor = rule.floors[measure]
     old, new = ([math.log(max(x, RESOLUTION * floor)) for x in side] for side in (base, head))
     change, bounds = _paired(old, new) if rule.drift is None else _unpaired(old, new)
     drift = math.log1p(rule.drift or 0) if measure == "time" else 0
-    limit = drift + math.log1p(max(rule.threshold, floor / math.exp(median(old))))
+    smallest = rule.scale * math.log1p(max(rule.threshold, floor / math.exp(median(old))))
+    limit = drift + smallest
 
     verdict: Verdict
     risk, (low, high) = rule.risk, bounds(rule.risk)
@@ -82,6 +92,8 @@ def estimate(
     else:
         risk, (low, high) = MISS, bounds(MISS)
         verdict = "ok" if high < limit else "undecided"
+        if verdict == "ok" and change > smallest:
+            verdict = "within drift"
     return Estimate(
         verdict,
         median(base),
@@ -133,10 +145,13 @@ def max_dissenting_pairs(pairs: int, risk: float) -> int:
     >>> [max_dissenting_pairs(pairs, 0.1) for pairs in (4, 5, 8, 9)]
     [-1, 0, 0, 1]
     """
-    below, tail = 0, 2 ** (pairs + 1) - 1
-    while tail / ((pairs + 1) * math.comb(pairs, below)) * risk >= 1:
+    # `ways` is the binomial coefficient (pairs + 1 choose below), and `tail` sums the later ones.
+    below, ways, tail = 0, 1, 2 ** (pairs + 1) - 1
+    numerator, denominator = risk.as_integer_ratio()  # A float cannot hold such large numbers.
+    while tail * numerator >= ways * (pairs + 1 - below) * denominator:
         below += 1
-        tail -= math.comb(pairs + 1, below)
+        ways = ways * (pairs + 2 - below) // below
+        tail -= ways
     return below - 1
 
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 from typing import Literal
 
 import numpy as np
@@ -16,8 +17,11 @@ MIN_POINTS = 5  # A shorter series shows neither its own noise nor a slope.
 MIN_NOISE_OF_SHORT_SERIES = 0.03
 MEDIAN_GAP = 0.954  # the median distance between two normal values, in standard deviations
 PENALTY = 4  # A change point costs this much, times the variance and the logarithm of the length.
-STEP_WINDOW = 3  # The size of a step is taken from this many points on each side of it.
+# A step must show between this many points on each side of it. With few, a slope does not look
+# like a step, and with many, noise does not.
+STEP_WINDOWS = 3, 25
 CREEP_CONFIDENCE = 0.999
+MAX_SLOPE_POINTS = 300  # The Theil–Sen method takes the slope between every two points.
 
 Values = NDArray[np.float64]
 
@@ -49,17 +53,23 @@ def find_changes(values: list[float], min_ratio: float) -> list[Change]:
     changes, without_steps = [], logs.copy()
     for (start, point), (_, end) in pairwise(pairwise([0, *points, len(logs)])):
         # The partition cuts a slope into segments too, but close to such a cut there is no jump.
-        left, right = logs[start:point][-STEP_WINDOW:], logs[point:end][:STEP_WINDOW]
-        size = float(np.median(right) - np.median(left))
+        left, right = logs[start:point], logs[point:end]
+        size = min((median(right[:n]) - median(left[-n:]) for n in STEP_WINDOWS), key=abs)
         if abs(size) > min_size:
             changes.append(Change("step", point - 1, point, math.exp(size)))
             without_steps[point:] -= size
     if len(logs) >= MIN_POINTS:
-        slope, _, low, high = theilslopes(without_steps, alpha=CREEP_CONFIDENCE)
+        slope, _, low, high = theilslopes(*_condense(without_steps), alpha=CREEP_CONFIDENCE)
         last = len(logs) - 1
         if abs(slope * last) > min_size and low * high > 0:
             changes.append(Change("creep", 0, last, math.exp(slope * last)))
     return changes
+
+
+def _condense(values: Values) -> tuple[list[float], list[float]]:
+    """Cut a long series into blocks. Return each block's median, and the index of its middle."""
+    blocks = np.array_split(np.arange(len(values)), min(len(values), MAX_SLOPE_POINTS))
+    return [median(values[block]) for block in blocks], [(b[0] + b[-1]) / 2 for b in blocks]
 
 
 def change_points(values: Values, penalty: float) -> list[int]:

@@ -1,7 +1,8 @@
-"""Measures the memory of a process and all its descendants, and kills them."""
+"""Samples the memory and the waiting of a process and all its descendants, and kills them."""
 
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -31,6 +32,15 @@ class ProcessTree:
             with suppress(psutil.Error):
                 total += process.memory_info().rss
         return total / 2**20
+
+    def queued_seconds(self) -> dict[int, float]:
+        """How long each known process has waited for a core, by pid. Only Linux reports this."""
+        waits = {}
+        for process in self._members:
+            with suppress(OSError, IndexError):
+                nanoseconds = Path(f"/proc/{process.pid}/schedstat").read_bytes().split()[1]
+                waits[process.pid] = int(nanoseconds) / 1e9
+        return waits
 
     def kill(self) -> None:
         self._update_members()

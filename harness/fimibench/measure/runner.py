@@ -120,6 +120,8 @@ def _measures(reply: Reply, start_up: StartUp | None) -> dict[str, float]:
     queued_s = fields.get(
         "queued_s", fields.get("queued_at_end", 0.0) - fields.get("queued_at_start", 0.0)
     )
+    if "pid" in fields:  # A command may be a script, whose child does the work and the waiting.
+        queued_s += sum(s for pid, s in reply.sampled_queued_s.items() if pid != fields["pid"])
     return {
         "job_s": round(job_s, 6),
         "process_s": round(job_s + (start_up.seconds if start_up else 0.0), 6),

@@ -38,6 +38,7 @@ class Reply:
     fields: dict[str, Any] = field(default_factory=dict)
     seconds: float = 0.0
     sampled_mb: float = 0.0
+    sampled_queued_s: dict[int, float] = field(default_factory=dict)  # The latest, by pid.
     exceeded: Literal["timeout", "memory"] | None = None
 
     @property
@@ -118,6 +119,7 @@ class ServerProcess:
             except Empty:
                 now = time.perf_counter()
                 self._check_limits(limits, reply, now - start)
+                reply.sampled_queued_s |= self._tree.queued_seconds()
                 if reply.exceeded or not self.alive:
                     self._tree.kill()
                     deadline = min(deadline, now + KILL_TIMEOUT_S)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -37,7 +39,8 @@ def test_the_gate_and_the_history_find_a_slow_commit_of_a_command(repo, call, tm
     assert repo.state() == before
 
     again = call("compare", runs / "a" / "base", runs / "a", "--threshold", "100%")
-    assert (again.exit_code, again.stdout) == (1, failed.stdout)
+    assert again.exit_code == 1
+    assert set(again.stdout.splitlines()) < set(failed.stdout.splitlines())
     history = call("history", runs, "--threshold", "100%")
     assert f"{fine[:10]}..{slow[:10]}" in history.stdout
     assert f"against {pin[:10]}" in history.stdout
@@ -59,10 +62,49 @@ def test_the_gate_and_the_history_find_a_slow_commit_of_a_package(
         import toy  # noqa: F401
 
 
+def test_a_failure_is_told_in_the_words_of_the_config_with_a_command_that_reproduces_it(repo, call):
+    datasets = [
+        {"path": "rows.dat", "supports": "60%", "threshold": "100%"},
+        {"path": "rows.dat", "supports": 2, "name": "lenient"},
+    ]
+    repo.config(command("miner"), datasets=datasets, threshold="99999%")
+    repo.commit({"miner": script()})
+    repo.write({"miner": script("sleep 0.05")})
+    summary = call("check", "c.yaml", "--base", "HEAD", "--markdown", "-").stdout
+    assert re.search(r"^- rows, all, 60%: [\d.]+ times as slow", summary, re.MULTILINE)
+    assert "1 slower, 1 ok" in summary
+
+    program, *words = shlex.split(summary.split("```")[1])
+    words.remove("--profile")
+    again = call(*words)
+    assert (program, again.exit_code) == ("fimibench", 1)
+    assert again.stdout.endswith("; 1 slower\n")
+
+
+def test_a_wrong_answer_can_be_repaired_or_accepted_and_is_then_still_timed(repo, call):
+    repo.config(command("miner"))
+    right = repo.commit({"miner": script()})
+    wrong = repo.commit({"miner": script(answer="1 (2)\\n")})
+    repair = call(*CHECK, "--base", wrong, "--head", right)
+    assert (repair.exit_code, repair.stdout.split()[-1]) == (0, "fixed")
+
+    broken = call(*CHECK, "--base", right)
+    assert (broken.exit_code, broken.stdout.split()[-1]) == (3, "wrong")
+    with Path("c.yaml").open("a") as config:
+        config.write(re.search(r"accept: .*", broken.stdout)[0])
+    accepted = call(*CHECK, "--base", right, "--json", "-")
+    assert (accepted.exit_code, by_miner(accepted)["miner"]["verdict"]) == (0, "accepted")
+    assert "time" in by_miner(call(*CHECK, "--base", wrong, "--json", "-"))["miner"]
+
+    repo.write({"miner": script(answer="2 (2)\\n")})
+    assert call(*CHECK, "--base", wrong).exit_code == 3
+
+
 def test_no_two_pairs_of_a_cell_come_from_one_server(repo, call, tmp_path):
     log = tmp_path / "servers.log"
     logging_module = module().replace(
-        "    held =", f"    print(TOKEN, file=open({str(log)!r}, 'a'), flush=True)\n    _ ="
+        "    held =",
+        f"    if 'tiny' not in path: print(TOKEN, file=open({str(log)!r}, 'a'), flush=True)\n    _ =",
     )
     repo.config(CALLABLE)
     repo.commit({"toy.py": "import uuid\nTOKEN = uuid.uuid4()\n" + logging_module})
@@ -93,9 +135,10 @@ def test_each_way_of_getting_worse_in_the_working_tree_is_named(repo, call):
     assert next(iter(cells)) == "lies"
     assert cells.pop("toy")["memory"]["verdict"] == "worse"
     assert {name: cell["verdict"] for name, cell in cells.items()} == {
-        "lies": "changed answer",
+        "lies": "wrong",
         **dict.fromkeys(["crashes", "hangs", "gone"], "broken"),
-        **dict.fromkeys(["fixed", "new"], "not compared"),
+        "fixed": "fixed",
+        "new": "not compared",
     }
     assert "no luck" in cells["crashes"]["note"]
     assert "Not measured on both sides: lcm" in result.stdout
@@ -108,19 +151,23 @@ def test_built_in_miners_are_those_of_each_revision(repo, call):
     repo.commit({"pyproject.toml": ""})
     with (package / "search" / "results.py").open("a") as file:
         file.write("\n_work = Results.work\nResults.work = lambda self: 2 * _work(self)\n")
-    result = call("check", "c.yaml", "--base", "HEAD", "--threshold", "9999%", "--json", "-")
+    result = call(
+        "check", "c.yaml", "--base", "HEAD", "--threshold", "9999%", "--profile", "--json", "-"
+    )
     cell = by_miner(result)["lcm"]
     assert (result.exit_code, cell["verdict"]) == (1, "more work")
     assert cell["nodes"]["head"] == 2 * cell["nodes"]["base"] > 0
+    assert {(rise["name"][:5], rise["base"]) for rise in cell["profile"]["rises"]} == {("depth", 0)}
 
 
 def test_a_failed_build_is_status_4_and_shows_its_output(repo, call):
-    repo.config(command("miner"), build="echo 'the cause'; exit 5")
+    repo.config(command("miner"), build="echo 'the cause'; echo '```'; exit 5")
     repo.commit({"miner": script()})
     result = call(*CHECK, "--base", "HEAD", "--markdown", "summary.md")
     assert result.exit_code == 4
     assert "build of the base failed" in result.stderr and "\n  the cause" in result.stderr
-    assert "build of the base failed" in Path("summary.md").read_text()
+    summary = Path("summary.md").read_text()
+    assert "build of the base failed" in summary and "\nthe cause\n```\n````\n" in summary
 
 
 @pytest.mark.parametrize(
@@ -215,7 +262,7 @@ def test_a_build_sees_tags_and_submodules_and_no_ignored_file(repo, tmp_path, mo
     monkeypatch.setenv("GIT_DIR", str(repo.folder / ".git"))  # as in a hook
     for revision, kernel in ((commit, "old"), (None, "new")):
         checkout = prepare_checkout(
-            repo.folder, revision, tmp_path / kernel, load_config("bench/c.yaml")
+            repo.folder, revision, tmp_path / kernel, load_config("bench/c.yaml"), "it"
         )
         assert (checkout.tree / "bench" / "seen").read_text().split() == ["v1", kernel]
         assert not (checkout.tree / "stale.o").exists()
@@ -233,6 +280,7 @@ def test_a_build_sees_tags_and_submodules_and_no_ignored_file(repo, tmp_path, mo
         (["--base", "HEAD", "--budget", "soon"], "not a time"),
         (["--base", "HEAD", "--out", "."], "not empty"),
         (["--base", "HEAD", "--json", "no/such.json"], "no folder"),
+        (["--base", "HEAD", "--only", "rows, al"], "rows, all, support 2"),
         (["--expect", "none.json"], "--update"),
         (["--expect", "work.json.gz", "--update"], "plain text"),
         (["--expect", "c.yaml", "--update"], "not in the format"),

@@ -1,6 +1,7 @@
 """Change points, steps and creep in made-up series."""
 
 import random
+import tracemalloc
 from itertools import combinations
 
 import numpy as np
@@ -28,6 +29,16 @@ def noisy(levels, seed, spread=0.02):
 def test_steps_and_creep_are_distinguished_from_noise(levels, changes):
     found = [find_changes(noisy(levels, seed), 1.05) for seed in range(10)]
     assert sum([(c.type, c.before, c.after) for c in one] == changes for one in found) >= 8
+
+
+def test_a_creep_is_found_in_a_long_series_with_little_memory():
+    values = noisy([1.2 ** (n / 3000) for n in range(3001)], seed=1)
+    tracemalloc.start()
+    (change,) = find_changes(values, 1.05)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (change.type, change.ratio) == ("creep", pytest.approx(1.2, abs=0.01))
+    assert peak < 20e6
 
 
 def partition_cost(values, points, penalty):

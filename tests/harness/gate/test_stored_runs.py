@@ -34,16 +34,18 @@ def compare(call, tmp_path):
     ("new", "status", "words"),
     [
         (timed(1), 0, "not interleaved"),
-        (timed(1.12), 0, "1 ok"),
-        (timed(1.3), 1, "slower"),
+        (timed(1.03), 0, "1 ok"),
+        (timed(1.08), 0, "1 within drift"),
+        (timed(1.3), 1, "support 10: 30% slower"),
         (timed(0.5), 0, "faster"),
-        (rows("m", [0.7, 1.3, 2.4]), 0, "undecided (could only detect time +"),
+        (rows("m", [0.7, 1.0, 1.4]), 0, "undecided (could only detect time +"),
+        (rows("m", [0.7, 1.3, 2.4]), 4, "Inconclusive"),
         (timed(1, job_mb=8), 1, "more memory"),
         (timed(1) + work(101), 1, "more work"),
         (timed(1) + work(99), 0, "less work"),
         (rows("m", "crashed"), 1, "crashed"),
         (rows("m", [1, "timeout"]), 1, "time-out"),
-        (rows("m", "wrong"), 3, "changed answer"),
+        (rows("m", "wrong"), 3, "1 wrong"),
         (timed(1, count=99), 3, "99 results, and the base has 100"),
         (timed(1, digest="b"), 3, "the results differ"),
         (timed(1, support=9), 4, "only in the base"),
@@ -56,6 +58,58 @@ def test_each_change_has_its_exit_status_and_message(compare, new, status, words
     result = compare(timed(1, digest="a") + work(100), new)
     assert result.exit_code == status
     assert words in result.stdout
+
+
+def test_one_repeat_that_is_three_times_as_slow_is_inconclusive(compare):
+    result = compare(rows("m", 1.0), rows("m", 3.0))
+    assert result.exit_code == 4
+    assert "may be 3 times as slow" in result.stdout and "more repeats" in result.stdout
+    assert result.stdout.splitlines()[-1].startswith("Inconclusive")
+
+
+@pytest.mark.parametrize(
+    ("old", "fields", "status", "verdict"),
+    [
+        ("wrong", {}, 0, "fixed"),
+        ("crashed", {}, 0, "fixed"),
+        ("wrong", {"verified": "none"}, 3, "changed answer"),
+    ],
+)
+def test_a_repair_passes_if_its_answer_is_verified(compare, old, fields, status, verdict):
+    result = compare(rows("m", old), timed(1, **fields))
+    assert (result.exit_code, result.stdout.split(";")[-1].strip()) == (status, f"1 {verdict}")
+
+
+@pytest.mark.parametrize(("kind", "status"), [("command", 1), ("builtin", 0)])
+def test_a_command_has_a_lower_floor_on_memory(compare, kind, status):
+    result = compare(timed(1, job_mb=2), timed(1, job_mb=3.5), who={"m": {"kind": kind}})
+    assert result.exit_code == status
+
+
+@pytest.mark.parametrize(("words", "status"), [([], 0), (["--threshold", "5%"], 1)])
+def test_a_run_keeps_the_threshold_and_the_supports_of_its_config(compare, words, status):
+    series = {"dataset": "toy", "task": "all", "supports": {10: "1%"}, "threshold": 0.5}
+    result = compare(timed(1), timed(1.4), *words, series=[series])
+    assert result.exit_code == status
+    assert "m: toy, all, 1%" in result.stdout
+
+
+def test_accepting_one_answer_accepts_no_other(compare, call, tmp_path):
+    words = compare(timed(1), timed(1, count=99)).stdout.partition(", add ")[2].split()[:2]
+    other = write_run(tmp_path / "other", timed(1, count=98))
+    assert "1 accepted" in call("compare", tmp_path / "old", tmp_path / "new", *words).stdout
+    assert call("compare", tmp_path / "old", other, *words).exit_code == 3
+
+
+@pytest.mark.parametrize(
+    ("count", "toolchain", "status"), [(1010, "a", 0), (1011, "a", 1), (2000, "b", 4)]
+)
+def test_instructions_are_compared_within_a_percent_under_one_toolchain(
+    compare, count, toolchain, status
+):
+    old = timed(1, instructions={"count": 1000, "toolchain": "a"})
+    new = timed(9, instructions={"count": count, "toolchain": toolchain})
+    assert compare(old, new, machine=OTHER_MACHINE).exit_code == status
 
 
 @pytest.mark.parametrize(
@@ -123,16 +177,21 @@ def test_checks_against_one_base_make_one_timeline_whatever_the_machine(tmp_path
         head = timed(speed * (1.2 if day > 3 else 1))
         write_run(tmp_path / f"{day}", head, commit=f"c{day}", base_commit="c0", **shared)
         write_run(tmp_path / f"{day}" / "base", timed(speed), commit="c0", **shared)
-    (line,) = [line for line in read_history(tmp_path, 0.05).timelines if line.measure == "time"]
-    assert line.values == pytest.approx([1] * 4 + [1.2] * 3)
-    assert [line.commits[change.after] for change in line.changes] == ["c4"]
+    (cell,) = read_history(tmp_path, 0.05).cells
+    (line,) = [line for line in cell.timelines if line.measure == "time"]
+    assert [point.value for point in line.points] == pytest.approx([1] * 4 + [1.2] * 3)
+    assert [line.points[change.after].commit for change in line.changes] == ["c4"]
 
 
-def test_a_history_names_the_commits_that_broke_a_cell(call, tmp_path):
-    for day, found in enumerate([timed(1), timed(1), rows("m", "crashed"), rows("m", "crashed")]):
+def test_a_history_names_the_commits_that_broke_and_repaired_a_cell(call, tmp_path):
+    outcomes = [1.0, 1.0, "wrong", "wrong", 1.0, "crashed"]
+    for day, found in enumerate(rows("m", outcome) for outcome in outcomes):
         write_run(tmp_path / f"{day}", found, commit=f"c{day}", started=f"2027-01-1{day}T00:00:00Z")
     printed = " ".join(call("history", tmp_path).stdout.split())
-    assert "crashed c1..c2 m: toy" in printed and "1 change in 1 cell" in printed
+    for change in ("wrong answer c1..c2", "repaired c3..c4", "crashed c4..c5"):
+        assert f"{change} m: toy" in printed
+    assert "3 changes in 1 cell" in printed
+    assert "wrong answer" in (tmp_path / "history" / "history-1.svg").read_text()
 
 
 def test_the_history_of_an_empty_folder_is_status_4(call, tmp_path):

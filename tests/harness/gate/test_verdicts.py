@@ -6,24 +6,23 @@ import random
 import pytest
 
 from fimibench.gate.cell_summaries import CellSummary
-from fimibench.gate.judge import estimates_of
 from fimibench.gate.schedule import PairedCell, schedule_pairs
 from fimibench.gate.stats import DecisionRule, estimate, max_dissenting_pairs
 
 
 def check(ratios, noise=lambda: 1, seconds=0.1, budget=None):
     """Return each cell's estimate of time, and the seconds that the check took."""
+    rule, spent = DecisionRule(0.05, len(ratios)), [0]
     trials = [
-        PairedCell(CellSummary(values={"time": {}}), CellSummary(values={"time": {}}))
+        PairedCell(CellSummary(values={"time": {}}), CellSummary(values={"time": {}}), rule)
         for _ in ratios
     ]
-    rule, spent = DecisionRule(0.05, len(ratios)), [0]
-    for index in schedule_pairs(trials, rule, lambda: spent[0], budget=budget):
+    for index in schedule_pairs(trials, lambda: spent[0], budget=budget):
         trial = trials[index]
         for side, ratio in ((trial.base, 1), (trial.head, ratios[index])):
             side.values["time"][trial.pairs] = seconds * ratio * noise()
             spent[0] += side.values["time"][trial.pairs]
-    return [estimates_of(trial.base, trial.head, rule)["time"] for trial in trials], spent[0]
+    return [trial.estimates()["time"] for trial in trials], spent[0]
 
 
 def bursty(seed, share=0.2):
@@ -64,6 +63,20 @@ def test_the_budget_ends_a_noisy_check_and_undecided_cells_give_the_detectable_r
     undecided = [cell for cell in found if cell.verdict == "undecided"]
     assert 25 <= spent < 26
     assert undecided and all(1.05 <= cell.detectable < 2.5 for cell in undecided)
+
+
+def test_only_the_default_budget_is_extended_for_a_cell_that_would_be_inconclusive():
+    def outcomes(budget):
+        checks = [check([1.2], bursty(seed, share=1), 0.5, budget) for seed in range(20)]
+        return sum(found.is_inconclusive for (found,), _ in checks), max(s for _, s in checks)
+
+    (left_open, longest), (left_open_by_default, longest_by_default) = outcomes(40), outcomes(None)
+    assert left_open >= 10 > 2 * left_open_by_default
+    assert longest < 45 < longest_by_default < 165
+
+
+def test_the_sign_test_takes_any_number_of_pairs():
+    assert 2300 < max_dissenting_pairs(5000, 0.01) < 2500
 
 
 def test_a_clear_slowdown_is_not_let_through_for_lack_of_time():

@@ -124,7 +124,8 @@ def test_queued_time_excludes_sleeping_and_waiting_for_own_children(
     called = function("time.sleep(0.1); spin()", "def spin():\n" + indent(SPIN, "  "))
     with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as rival:
         try:
-            outcomes = measure(called, script(f"time.sleep(0.1)\n{SPIN}"))
+            in_child = f"if os.fork(): os.wait(); os._exit(0)\ntime.sleep(0.1)\n{SPIN}"
+            outcomes = measure(called, script(f"time.sleep(0.1)\n{SPIN}"), script(in_child, "c.py"))
         finally:
             rival.kill()
     for measures in (outcome.measures for outcome in outcomes):

@@ -24,18 +24,19 @@ def run(job: Job) -> dict[str, Any]:
 
 
 def _profile(job: Job) -> dict[str, Any]:
-    """The processor seconds of the costliest functions, without those of what they call."""
+    """The processor seconds of the costliest functions, without the Python code that they call."""
     import cProfile
     import time
     from collections import Counter
 
-    profiler = cProfile.Profile(time.process_time)
+    profiler = cProfile.Profile(time.process_time, builtins=False)
     profiler.runcall(_call, job)
     seconds: Any = Counter()
     for entry in profiler.getstats():
-        code = entry.code
-        name = code if isinstance(code, str) else f"{code.co_name} ({Path(code.co_filename).name})"
-        seconds[name] += entry.inlinetime
+        code: Any = entry.code
+        # A comprehension or a lambda counts for the function around it.
+        name = getattr(code, "co_qualname", code.co_name).partition(".<locals>.<")[0]
+        seconds[f"{name} ({Path(code.co_filename).name})"] += entry.inlinetime
     return {"functions": dict(seconds.most_common(MAX_PROFILED_FUNCTIONS))}
 
 
