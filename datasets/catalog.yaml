@@ -363,3 +363,13 @@ marvel:
   shape: {left_vertices: 6486, right_vertices: 12942, edges: 96662}
   credit: Characters in Marvel's comic books; the copy in the repository ISCS-ZJU/AdaMBE
   family: bipartite networks
+
+youtube:
+  kind: bicliques
+  file: youtube.txt
+  url: https://raw.githubusercontent.com/YupingLu/biclique/162992cb90d7214c4d868f30f8f560b0bfb097c7/inst/extdata/youtube
+  sha256: d806806319cd289ac401606e5a3847b7c0417e182a0af9addcaa035a72d2142f
+  pinned: true
+  shape: {left_vertices: 94238, right_vertices: 30087, edges: 293360}
+  credit: Group memberships on YouTube, from KONECT (Kunegis 2013); the copy in the repository YupingLu/biclique
+  family: bipartite networks

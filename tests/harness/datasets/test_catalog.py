@@ -44,7 +44,7 @@ def test_every_file_of_the_fimi_repository_has_a_mirror_on_another_host():
         assert mirror.rpartition("/")[2] == entry.url.rpartition("/")[2]
 
 
-@pytest.mark.parametrize("name", ["marvel"])
+@pytest.mark.parametrize("name", ["marvel", "youtube"])
 def test_the_bipartite_graphs_have_their_known_counts(name, real_file):
     entry = datasets.get_entry(name)
     assert KINDS[entry.kind].find(real_file(entry.file)).count() == entry.known("maximal").count
