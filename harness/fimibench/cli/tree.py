@@ -5,7 +5,6 @@ from typing import Any, get_args
 
 import click
 
-import fimine
 from fimibench.cli.mine import reading_options
 from fimibench.cli.mining_options import asking_for_options
 from fimibench.config.report import Format
@@ -15,7 +14,7 @@ from fimine.errors import InputError, unknown
 from fimine.files import open_output, write_all
 from fimine.kinds import KINDS
 from fimine.miners import TEXTBOOK
-from fimine.search.kind import TASKS
+from fimine.search.kind import TASKS, DataType
 from fimine.textbook.tree import clique_tree, itemset_tree
 
 MINERS = {miner.name: miner for miner in TEXTBOOK}
@@ -74,29 +73,26 @@ def tree(
     """Run a textbook miner on a small FILE, and draw its search tree.
 
     FILE holds transactions, or a graph if the miner is one for cliques. A node shows its pattern
-    and its support, and whether it is closed or maximal.
+    and its support, and whether it is closed or maximal. `fimibench mine --help` describes the
+    layouts of a file.
     """
     if miner not in MINERS:
         raise InputError(unknown("textbook miner", miner, MINERS))
     chosen, format = MINERS[miner], _format_of(output)
     task = task or ("closed" if chosen.kind == "itemsets" else "maximal")
     chosen.resolve(task, {})
-    reading = {name: value for name, value in reading.items() if value not in (None, ())}
+    with asking_for_options():
+        data = _read(file, KINDS[chosen.kind].data, reading)
     title = f"{miner} on {Path(file).name}"
 
     if chosen.kind == "itemsets":
-        threshold = Support.parse(support or 1)
-        with asking_for_options():
-            rows = fimine.read_transactions(file, **reading)
-        count = threshold.count(rows.n_rows)
-        found = itemset_tree(chosen, rows, count, task, max_nodes, rejected)
+        count = Support.parse(support or 1).count(data.n_rows)
+        found = itemset_tree(chosen, data, count, task, max_nodes, rejected)
         title += f", minimum support {count:,}"
+    elif support is not None:
+        raise InputError(f"{miner} searches a graph, so --support does not apply")
     else:
-        if support is not None:
-            raise InputError(f"{miner} searches a graph, so --support does not apply")
-        with asking_for_options():
-            graph = fimine.read_graph(file, **_for_graphs(reading))
-        found = clique_tree(chosen, graph, task, max_nodes, rejected)
+        found = clique_tree(chosen, data, task, max_nodes, rejected)
 
     if format == "txt":
         content = tree_text(found, details).encode()
@@ -111,14 +107,25 @@ def tree(
             write_all(stream, content)
 
 
+# The miner decides whether FILE is a graph, so this option cannot keep `mine`'s list of formats.
+tree.params = [option for option in tree.params if option.name != "input_format"]
+tree.params.append(
+    click.Option(
+        ["--input-format"], metavar="NAME", help="The format of FILE, as for `mine` or `cliques`."
+    )
+)
+
+
+def _read(file: str, data_type: DataType, options: dict[str, Any]) -> Any:
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    if misplaced := sorted(given.keys() - set(data_type.read_options)):
+        option = misplaced[0].replace("_", "-")
+        raise InputError(f"--{option} does not apply to the {data_type.noun} of this miner")
+    return data_type.read(file, **given)
+
+
 def _format_of(output: str | None) -> str:
     suffix = Path(output or "").suffix.lower().removeprefix(".") or "txt"
     if suffix not in SUFFIXES:
         raise InputError(f"{output}: {unknown('format', suffix, SUFFIXES)}")
     return suffix
-
-
-def _for_graphs(reading: dict[str, Any]) -> dict[str, Any]:
-    for name in reading.keys() - set(KINDS["cliques"].data.read_options):
-        raise InputError(f"--{name.replace('_', '-')} does not apply to a graph")
-    return reading

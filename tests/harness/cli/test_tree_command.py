@@ -87,6 +87,12 @@ def test_reasons_and_details_are_shown_on_request(arguments, shown):
     assert shown not in tree(re.sub(r"--(rejected|details|task all)", "", arguments))
 
 
+def test_a_graph_is_read_with_the_reading_options():
+    Path("e.csv").write_text("day,from,to\n1,b,a\n2,b,c\n")
+    shown = tree("e.csv --miner textbook-maxcliq --column from --column to --input-format edges")
+    assert shown == "{a, b} maximal\n└─ {b, c} maximal\n"
+
+
 def test_an_endless_tree_is_cut_and_says_so():
     Path("wide.dat").write_text(" ".join(map(str, range(100))) + "\n")
     lines = tree("wide.dat").splitlines()
