@@ -7,8 +7,9 @@ merged into those of the later items, so that the next item's subtree is complet
 
 As in the published program, a conditional database takes one of three forms. A dense one is a tree,
 a sparse one keeps its rows apart (both in `forest.py`), and one with few items is a table of
-buckets (`buckets.py`). Closed and maximal itemsets are stored as they are found, so
-memory grows with the number of results.
+buckets (`buckets.py`). Closed and maximal itemsets are stored as they are found, so memory grows
+with the number of results. The closed ones are looked up by a hash of their rows
+(`closed_itemsets.py`), and the maximal ones are kept in a second tree for each database.
 
 >>> from fimine import find_itemsets
 >>> rows = [[1, 2, 5, 6, 7, 9], [2, 3, 4, 5], [1, 2, 7, 8, 9], [1, 7, 9], [2, 7, 9], [2]]
