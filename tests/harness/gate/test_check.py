@@ -104,7 +104,7 @@ def test_no_two_pairs_of_a_cell_come_from_one_server(repo, call, tmp_path):
     log = tmp_path / "servers.log"
     logging_module = module().replace(
         "    held =",
-        f"    if 'tiny' not in path: print(TOKEN, file=open({str(log)!r}, 'a'), flush=True)\n    _ =",
+        f"    if 'tiny' not in path: print(TOKEN, file=open({str(log)!r}, 'a'))\n    _ =",
     )
     repo.config(CALLABLE)
     repo.commit({"toy.py": "import uuid\nTOKEN = uuid.uuid4()\n" + logging_module})
