@@ -1,5 +1,7 @@
 """Run folders with made-up measurements."""
 
+from itertools import product
+
 from fimibench import store
 from fimibench.analysis.results import summarize
 from fimibench.analysis.rules import JOB
@@ -89,3 +91,31 @@ def _dataset(row):
         size = row.params.get("rows", 1000)
         shape = {"kind": "itemsets", "rows": size, "items": 20, "mean_length": 5}
     return {"name": row.dataset, "params": row.params, "sha256": "da7a", **shape}
+
+
+HOSTILE = '</script><img src=x onerror="document.title=1"> --a_b & 50% $x$ {é中}'
+
+
+def write_troubled_run(folder, **manifest):
+    """Write a run with time-outs, a crash, a wrong answer, a command and a hostile label."""
+    speeds = {"lcm": 0.2, "eclat": 3, "apriori": 11, HOSTILE: 0.6, "flaky": 1.1, "liar": 0.4}
+    failures = {
+        ("flaky", "chess", "all", 300): "crashed",
+        ("liar", "chess", "closed", 600): "wrong",
+    }
+    groups = []
+    for dataset, task, (miner, speed) in product(
+        ("chess", "shop"), ("all", "closed"), speeds.items()
+    ):
+        for step, support in enumerate((900, 600, 300, 100)):
+            seconds = speed * (4 if dataset == "chess" else 2) ** step
+            outcome = "timeout" if seconds > 60 else [seconds, 1.02 * seconds, 0.97 * seconds]
+            fields = {}
+            if failure := failures.get((miner, dataset, task, support)):
+                outcome, fields["note"] = failure, f"<b>{failure}</b> " + "with a long note " * 9
+            elif outcome != "timeout":
+                fields = {"count": 70 * 9**step, "peak_mb": 60 + 9 * speed * (step + 1)}
+            groups.append(rows(miner, outcome, dataset, task, support, **fields))
+    data = {name: {"family": "made up"} for name in ("chess", "shop")}
+    who = {HOSTILE: {"kind": "command", "miner": None}}
+    return write_run(folder, *groups, data=data, who=who, **manifest)

@@ -1,5 +1,6 @@
 """Recompute the findings of the 2003 LCM paper, which `datasets/lcm03.yaml` holds as published."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from math import isclose
@@ -137,13 +138,20 @@ def categorize(results: list[CellResult]) -> Category | None:
     return Category(min(reached), ratio) if reached else None
 
 
-def split_contestants(contestants: list[ContestantInfo]) -> tuple[str | None, list[str]]:
+def split_contestants(
+    contestants: list[ContestantInfo], config_labels: Mapping[str, str]
+) -> tuple[str | None, list[str]]:
     """Return the labels that stand for the paper's "ours" and "others".
 
     "Ours" is `lcm03` without options. "Others" are all contestants that are not a version of LCM.
+    A command is judged by its label in the config, since a report may show it under another name.
     """
     ours = (info.label for info in contestants if info.miner == "lcm03" and not info.options)
-    others = [info.label for info in contestants if "lcm" not in (info.miner or info.label).lower()]
+    others = [
+        info.label
+        for info in contestants
+        if "lcm" not in (info.miner or config_labels[info.label]).lower()
+    ]
     return next(ours, None), others
 
 

@@ -1,7 +1,7 @@
 """Reads several runs and merges their measurements."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -57,14 +57,20 @@ def _disambiguate_contestants(runs: dict[str, Run]) -> None:
             if variants[info.label] > 1:
                 tag = first_run[info.label, info.model_dump_json()]
                 labels[info.label] = f"{info.label} [{tag}]"
-                info.label = labels[info.label]
-        for rows in (run.rows, run.work):
-            for row in rows:
-                row.miner = labels.get(row.miner, row.miner)
-        for factor in run.manifest.factors:
-            factor.baseline = labels.get(factor.baseline, factor.baseline)
-        if run.manifest.baseline in labels:
-            run.manifest.baseline = labels[run.manifest.baseline]
+        relabel(run, labels)
+
+
+def relabel(run: Run, labels: Mapping[str, str]) -> None:
+    """Give contestants new labels, in everything that a run holds."""
+    for info in run.manifest.contestants:
+        info.label = labels.get(info.label, info.label)
+    for rows in (run.rows, run.work):
+        for row in rows:
+            row.miner = labels.get(row.miner, row.miner)
+    for factor in run.manifest.factors:
+        factor.baseline = labels.get(factor.baseline, factor.baseline)
+    if baseline := run.manifest.baseline:
+        run.manifest.baseline = labels.get(baseline, baseline)
 
 
 def _disambiguate_datasets(runs: dict[str, Run]) -> None:

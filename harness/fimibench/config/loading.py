@@ -1,6 +1,7 @@
 """Finds a config file or a preset by its name, and merges it with the configs that it extends."""
 
 from pathlib import Path
+from typing import Any
 
 from fimibench.config.document import Document
 from fimibench.config.report import ReportSettings
@@ -22,6 +23,11 @@ def load_config(name: str) -> Config:
     if not config.datasets:
         raise config.origin.error("the config has no 'datasets'")
     return config
+
+
+def load_report_settings(name: str) -> dict[str, Any]:
+    """Read the `report:` section of a config, which need not have any other."""
+    return _load(_find_config(name, Path()), extended_by=[]).report
 
 
 def _find_config(name: str, folder: Path) -> Path:

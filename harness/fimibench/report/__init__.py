@@ -13,6 +13,11 @@ def render(run_dirs: Iterable[Path | str], out_dir: Path | str, **overrides: Any
     """
     # Imported here, so that the command line can start without loading matplotlib.
     from fimibench.report.data import read_report_data
-    from fimibench.report.folder import write_report
+    from fimibench.report.figures.style import SIZES, drawing_style
+    from fimibench.report.folder import write_page
+    from fimibench.report.sections import report_page
 
-    return write_report(read_report_data(run_dirs, overrides), Path(out_dir))
+    report = read_report_data(run_dirs, overrides)
+    size, path = SIZES[report.settings.size], Path(out_dir, "report.html")
+    with drawing_style(size, report.settings):
+        return write_page(report_page(report), path, size, report.settings.formats)

@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from fimibench.analysis.ranking import scopes, standings
-from fimibench.analysis.results import CellResult, by_cell, not_interleaved
+from fimibench.analysis.results import CellResult, by_cell, grouped, not_interleaved
 from fimibench.analysis.speedups import MeanSpeedup, compare_with_baseline, mean_speedups
 from fimibench.report.data import ReportData
-from fimibench.report.page import Table, Value
+from fimibench.report.page import Finding, Table, Value
 from fimibench.wording import MEASURES, RULES, listing, plural, times_as_fast
 
 OUTCOMES = {
@@ -21,11 +20,6 @@ OUTCOMES = {
     "wrong": "wrong",
 }
 MAX_NAMES = 6  # A sentence names at most this many miners or datasets.
-
-
-class Finding(NamedTuple):
-    text: str
-    is_warning: bool = False
 
 
 @dataclass(frozen=True)
@@ -80,14 +74,17 @@ def _describe_winners(top: Winners) -> str:
         return f"There is no winner for {where}, for lack of comparable times."
     verb = "share the first rank" if top.miners[1:] else "ranks first"
     text = f"{listing(top.miners)} {verb} for {where}."
-    if margin := top.margin:
-        text += f" Against {margin.baseline}, which ranks next, {margin.miner} "
-        text += f"won {margin.wins}, tied {margin.ties} and lost {margin.losses}"
-        if margin.speedup:
-            text += f", and was {times_as_fast(margin.speedup.median)} on average"
-            if margin.covered < margin.cells:
-                text += f" in the {plural(margin.covered, 'cell')} that both finished"
-        text += "."
+    if not (margin := top.margin):
+        return text
+    text += f" Against {margin.baseline}, which ranks next, {margin.miner} "
+    text += f"won {margin.wins}, tied {margin.ties} and lost {margin.losses}."
+    if margin.covered < margin.cells:
+        finished = Counter(result.miner for result in top.results if result.time)
+        text += f" It finished {plural(finished[margin.miner], 'cell')}, and {margin.baseline} "
+        text += f"{finished[margin.baseline]:,}."
+    if margin.speedup:
+        both = f" in the {margin.covered:,} that both finished" * (margin.covered < margin.cells)
+        text += f" On average it was {times_as_fast(margin.speedup.median)}{both}."
     return text
 
 
@@ -99,14 +96,18 @@ def _describe_rule(report: ReportData) -> str:
 def _other_winners(
     report: ReportData, winners: list[Winners], by_other_rule: list[Winners]
 ) -> Iterator[Finding]:
-    changed = [
-        f"{listing(other.miners)} for {other.title}"
-        for top, other in zip(winners, by_other_rule, strict=True)
-        if other.miners and set(other.miners) != set(top.miners)
-    ]
+    changed = grouped(
+        (
+            other
+            for top, other in zip(winners, by_other_rule, strict=True)
+            if other.miners and set(other.miners) != set(top.miners)
+        ),
+        lambda other: listing(other.miners),
+    )
     if changed:
+        parts = (f"{who} for {listing([t.title for t in tops])}" for who, tops in changed.items())
         measure = report.under_other_rule.measure_name
-        text = f"The other rule, {measure}, gives another winner: {'; '.join(changed)}."
+        text = f"The other rule, {measure}, gives another winner: {'; '.join(parts)}."
         yield Finding(text, is_warning=True)
 
 
@@ -143,9 +144,10 @@ def _cautions(report: ReportData) -> Iterator[str]:
         ],
         "These miners crashed": [result.miner for result in results if result.status == "crashed"],
         "The run had to leave out": [missing.name for missing in report.missing],
-        "These miners are in the run, but hidden in this report": [
-            label for label in report.labels if label not in report.shown
-        ],
+        **{
+            f"These {what} were measured, but are hidden in this report": names
+            for what, names in report.hidden.items()
+        },
         "These times cover only the search, without reading or writing": [
             result.miner for result in results if result.timed == "search"
         ],

@@ -1,65 +1,48 @@
-"""Write a report's folder: the HTML page, and a file for each figure and table in each format."""
+"""Writes a page's folder: the HTML file, and a file for each figure and table in each format."""
 
-import base64
-import logging
 import re
-import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
-import matplotlib.style
-
-from fimibench.report import tables
-from fimibench.report.data import ReportData
+from fimibench.report import latex, tables
 from fimibench.report.figures import layout
 from fimibench.report.figures.layout import Chart
-from fimibench.report.figures.style import SIZES, rc
-from fimibench.report.findings import find
-from fimibench.report.page import Section, Table
-from fimibench.report.sections import chapters
+from fimibench.report.figures.style import Size
+from fimibench.report.page import Page, Section, Table
+from fimibench.report.web.document import Document
 
-PAGE = "report.html"
 FILE_LIST = ".written"  # Lists the files of the last rendering, which the next one may remove.
 OWN_FILE = re.compile(r"(figures|tables)/[\w.-]+\.\w+")
 
-log = logging.getLogger("fimibench")
 
+def write_page(page: Page, path: Path, size: Size, formats: Sequence[str] = ("svg",)) -> Path:
+    """Write a page to `path`, and its figures and tables into folders beside it.
 
-def write_report(report: ReportData, folder: Path) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    writer = _Writer(report)
-    findings = find(report)
-    with matplotlib.style.context(["default", rc(writer.size.font)]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
-        parts = {
-            title: [writer.section(section) for section in sections if not section.is_empty]
-            for title, sections in (
-                {"Findings": [Section("Winners", tables=[findings.table])]} | chapters(report)
-            ).items()
-        }
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("fimibench.report", "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    Both the making of the page and this call belong under `figures.style.drawing_style`.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    writer = _Writer(Document(page), size, formats)
+    findings_table = page.findings_table
+    html = writer.document.html(
+        writer.table(findings_table) if findings_table and findings_table.rows else None,
+        [
+            (chapter, [writer.section(section) for section in sections])
+            for chapter in page.chapters
+            if (sections := [section for section in chapter.sections if not section.is_empty])
+        ],
     )
-    page = templates.get_template("page.html").render(
-        title=" + ".join(report.runs),
-        headline=findings.sentences,
-        chapters={title: sections for title, sections in parts.items() if sections},
-    )
-    _replace_files(folder, writer.files | {PAGE: page.encode()})
-    return folder / PAGE
+    _replace_files(path.parent, writer.files | {path.name: html.encode()})
+    return path
 
 
 class _Writer:
     """Collects the files of charts and tables, and returns what the page shows of them."""
 
-    def __init__(self, report: ReportData) -> None:
-        self.formats = report.settings.formats
-        self.size = SIZES[report.settings.size]
+    def __init__(self, document: Document, size: Size, formats: Sequence[str]) -> None:
+        self.document = document
+        self.size = size
+        self.formats = formats
         self.files: dict[str, bytes] = {}
         self._names: set[str] = set()
 
@@ -68,36 +51,34 @@ class _Writer:
             "id": self._name("", section.title),
             "title": section.title,
             "text": section.text,
-            "charts": [self._chart(chart) for chart in section.charts],
-            "tables": [self._table(table) for table in section.tables if table.rows],
+            "charts": [self.chart(chart) for chart in section.charts],
+            "tables": [self.table(table) for table in section.tables if table.rows],
         }
 
-    def _chart(self, chart: Chart) -> dict[str, Any]:
+    def chart(self, chart: Chart) -> dict[str, Any]:
         name = self._name("figures/", chart.title)
         figure = layout.lay_out(chart, self.size)
-        images = {
-            form: layout.to_bytes(figure, form) for form in dict.fromkeys(["svg", *self.formats])
+        svg = layout.to_bytes(figure, "svg")
+        files = {
+            f"{name}.{form}": svg if form == "svg" else layout.to_bytes(figure, form)
+            for form in self.formats
+            if chart.has_files
         }
-        self.files |= {f"{name}.{form}": images[form] for form in self.formats}
-        return {
-            "title": chart.title,
-            "svg": base64.b64encode(images["svg"]).decode(),
-            "wide": len(chart.panels[0]) > 1,
-            "file": f"{name}.{'|'.join(self.formats)}" if self.formats else "",
-        }
+        self.files |= files
+        linked = [file for file in files if not file.endswith(".svg")]
+        return self.document.chart(chart, name, figure, svg, linked)
 
-    def _table(self, table: Table) -> dict[str, Any]:
+    def table(self, table: Table) -> dict[str, Any]:
         name = self._name("tables/", table.name)
-        for suffix, write in tables.WRITERS.items():
-            self.files[f"{name}.{suffix}"] = write(table).encode()
-        rows = zip(tables.texts(table), table.rows, strict=True)
-        return {
-            "title": table.title,
-            "note": table.note,
-            "columns": list(zip(table.columns, tables.numeric_columns(table), strict=True)),
-            "rows": [list(zip(shown, values, strict=True)) for shown, values in rows],
-            "file": f"{name}.{'|'.join(tables.WRITERS)}",
-        }
+        texts = {"csv": tables.to_csv(table), "md": tables.to_markdown(table)}
+        self.files |= {f"{name}.{suffix}": text.encode() for suffix, text in texts.items()}
+        parts = latex.to_latex(table, self.size.table_width)
+        for number, part in enumerate(parts, 1):
+            part_name = (
+                name if number == 1 else self._name("tables/", f"{table.name} part {number}")
+            )
+            self.files[f"{part_name}.tex"] = part.encode()
+        return self.document.table(table, name, texts | {"tex": "\n".join(parts)})
 
     def _name(self, prefix: str, title: str) -> str:
         """Return a new name that is safe in a shell, a URL, LaTeX and any file system."""

@@ -56,7 +56,7 @@ def print_summary(run: Run) -> None:
     """Print the times and leads for each kind of pattern, then the errors and the findings."""
     console = plain_console()
     report = report_data({run.manifest.name: run}, {})
-    # The tables also list the miners that the report hides.
+    # The tables also list what the report hides.
     results = summarize(measurements(report.runs), report.rule)
     measure = report.measure_name
     for kind, of_kind in grouped(results, lambda result: result.cell.kind).items():

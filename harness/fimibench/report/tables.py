@@ -1,29 +1,12 @@
-"""Writes tables as CSV, Markdown and LaTeX, escaped so that a user's text stays text."""
+"""Writes tables as CSV and Markdown, escaped so that a user's text stays text."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from fimibench.report.page import Table, Value
+from fimibench.report.page import Best, Table, Value
 from fimibench.wording import printable, significant
-
-LATEX = str.maketrans(
-    {
-        **{char: f"\\{char}" for char in "&%$#_{}"},
-        # After the `\\` that ends a row, `[` and `*` would be read as its arguments.
-        **{char: f"{{{char}}}" for char in "[]*"},
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "–": "--",
-        "≈": r"$\approx$",
-        "≫": r"$\gg$",
-    }
-)
 
 
 def texts(table: Table) -> list[list[str]]:
@@ -54,29 +37,14 @@ def to_markdown(table: Table) -> str:
         return f"| {' | '.join(values)} |"
 
     rule = ["---:" if numeric else "---" for numeric in numeric_columns(table)]
-    header, *body = [line(map(escape_markdown, row)) for row in [table.columns, *texts(table)]]
+    header = line(map(escape_markdown, table.columns))
+    body = [line(map(_markdown_value, *row)) for row in zip(texts(table), table.rows, strict=True)]
     caption = f"**{escape_markdown(table.title)}.** {escape_markdown(table.note)}".rstrip()
     return "\n".join([caption, "", header, line(rule), *body, ""])
 
 
-def to_latex(table: Table) -> str:
-    """Return a `tabular` for the booktabs package, with its caption as a comment."""
-    header, *body = [
-        " & ".join(printable(value).translate(LATEX) for value in row) + r" \\"
-        for row in [table.columns, *texts(table)]
-    ]
-    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(table))
-    return "\n".join(
-        [
-            "% " + printable(f"{table.title}. {table.note}").translate(LATEX),
-            rf"\begin{{tabular}}{{{alignment}}}",
-            *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
-            "\\end{tabular}\n",
-        ]
-    )
-
-
-WRITERS: dict[str, Callable[[Table], str]] = {"csv": to_csv, "md": to_markdown, "tex": to_latex}
+def _markdown_value(text: str, value: Value) -> str:
+    return f"**{text}**" if isinstance(value, Best) else escape_markdown(text)
 
 
 def _number(number: float) -> str:

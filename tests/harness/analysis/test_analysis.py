@@ -190,7 +190,7 @@ def test_the_papers_winner_is_judged_against_the_fastest_miner_other_than_lcm(tm
         for miner, seconds in (by_miner | {"lcm": 0.1}).items()
     ]
     run = write_run(tmp_path / "run", *groups, data={"chess": {"catalog": "chess"}})
-    sides = paper.split_contestants(read_runs([run])["run"].manifest.contestants)
+    sides = paper.split_contestants(read_runs([run])["run"].manifest.contestants, {})
     assert sides == ("lcm03", ["eclat", "apriori"])
     verdicts = paper.verdicts(results_of(run), ["all"], *sides)
     assert {

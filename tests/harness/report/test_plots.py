@@ -1,6 +1,5 @@
 import io
 
-import matplotlib.style
 import pytest
 from matplotlib.figure import Figure
 
@@ -8,7 +7,7 @@ import fimibench
 from fimibench import wording
 from fimibench.report.data import read_report_data
 from fimibench.report.figures import layout, style
-from fimibench.report.sections import chapters
+from fimibench.report.sections import report_page
 from fimine import InputError
 from made_runs import rows, write_run
 
@@ -59,7 +58,9 @@ def test_supports_get_the_scale_that_spreads_them(tmp_path, ax, supports, scale)
 
 def test_a_time_out_is_drawn_above_the_limit(frame, ax):
     fimibench.plot_time(frame[frame.task == "all"], ax)
-    ((x, y),) = next(line for line in ax.get_lines() if line.get_gid() == "timeout").get_xydata()
+    ((x, y),) = next(
+        line for line in ax.get_lines() if "timeout" in str(line.get_gid())
+    ).get_xydata()
     assert x == pytest.approx(100)
     assert 60 < y < ax.get_ylim()[1]
 
@@ -125,8 +126,9 @@ def test_twelve_miners_have_a_style_each_and_a_legend_clear_of_the_data(tmp_path
     labels = [f"miner {n} " + "with a long name " * (n % 4) for n in range(12)]
     groups = [rows(label, 1 + n, support=s) for n, label in enumerate(labels) for s in (9, 3)]
     report = read_report_data([write_run(tmp_path / "run", *groups)], {})
-    with matplotlib.style.context(style.rc(style.SIZES[size].font)):
-        figure = layout.lay_out(chapters(report)["Datasets"][0].charts[0], style.SIZES[size])
+    with style.drawing_style(style.SIZES[size]):
+        plots = next(part for part in report_page(report).chapters if part.title == "Plots")
+        figure = layout.lay_out(plots.sections[0].charts[0], style.SIZES[size])
     (ax,), box = figure.axes, figure.legends[0].get_window_extent()
     assert figure.get_figwidth() == style.SIZES[size].width
     assert not box.overlaps(ax.get_tightbbox())

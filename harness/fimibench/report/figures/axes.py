@@ -67,9 +67,10 @@ def set_x(ax: Axes, scale: Scale, ticks: dict[float, str]) -> list[float]:
     ax.set_xscale("log" if scale.log else "linear")
     ax.xaxis.set_minor_locator(NullLocator())
     kept, edge = [], math.inf
+    em = font_size("xtick.labelsize") / width_in_points(ax)
     for value in sorted(ticks, key=scale.fraction, reverse=True):
         characters = max(4, *map(len, ticks[value].split("\n")))
-        half = (0.85 * CHARACTER_WIDTH * characters + 0.4) * font_size() / width_in_points(ax) / 2
+        half = (CHARACTER_WIDTH * characters + 0.6) * em / 2
         if scale.fraction(value) + half <= edge:
             kept.append(value)
             edge = scale.fraction(value) - half
@@ -94,8 +95,6 @@ def set_log_y(ax: Axes, values: Iterable[float], label: str, headroom: float = 0
     ax.set_yticks(ticks, [compact(tick) for tick in ticks])
     ax.set_ylim(scale.start, scale.end)
     ax.set_ylabel(label)
-    ax.grid(axis="y", color="#dddddd", linewidth=0.5)
-    ax.set_axisbelow(True)
     return scale
 
 
@@ -109,7 +108,10 @@ def round_numbers(low: float, high: float) -> list[float]:
 
 
 def set_title(ax: Axes, title: str) -> None:
+    if not title:
+        return
     # matplotlib does not move a title of fixed height above the labels along the top edge.
     in_the_way = mpl.rcParams["axes.titley"] is not None and len(ax.get_xticks(minor=True)) > 0
     pad = (2 if in_the_way else 0.6) * font_size()
-    disable_tex(ax.set_title(wrapped(title, width_in_points(ax)), pad=pad))
+    points = width_in_points(ax) * font_size() / font_size("axes.titlesize")
+    disable_tex(ax.set_title(wrapped(title, points), pad=pad))

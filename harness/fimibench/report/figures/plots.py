@@ -2,18 +2,22 @@
 
 `frame` is `fimibench.load(run)`, or some of its rows. A plot along a sweep needs the rows of one
 dataset, task and machine; `along` picks the axis if several vary. With `ax=None` a new pyplot
-figure is made. The legend stands below the axes, where it covers no data.
+figure is made. The legend stands below the axes, where it covers no data. Further keywords are
+settings of a report: `miners`, `datasets`, `tasks`, `style`, `titles`, `legend_notes`, `font` and
+`font_size`. Everything else follows the current matplotlib style.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
+import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
 
 from fimibench.analysis.frames import to_measurements
-from fimibench.analysis.results import summarize
-from fimibench.analysis.rules import Rule, choose_rule
+from fimibench.analysis.results import CellResult, summarize
+from fimibench.analysis.rules import choose_rule
 from fimibench.analysis.sweeps import Sweep, find_sweeps
 from fimibench.report.figures import sweep_plot
 from fimibench.report.figures.legend import (
@@ -23,8 +27,9 @@ from fimibench.report.figures.legend import (
     miner_entries,
 )
 from fimibench.report.figures.profile_plot import draw_profile
-from fimibench.report.figures.style import Theme, font_size, width_in_points
+from fimibench.report.figures.style import Theme, font_rc, font_size, width_in_points
 from fimibench.report.figures.sweep_plot import Quantity
+from fimibench.report.selection import select
 from fimibench.store.cell import Cell
 from fimibench.wording import MEASURES
 from fimine.errors import InputError, unknown
@@ -37,10 +42,11 @@ def plot_time(
     measure: str | None = None,
     along: str | None = None,
     legend: bool = True,
+    **settings: Any,
 ) -> Axes:
     """Plot time along a sweep, with the spread of the repeats and the failures."""
-    theme = _theme(frame, measure=measure)
-    return _plot_sweep(frame, ax, theme, lambda _: sweep_plot.time(theme), along, legend)
+    results, theme = _read(frame, "measure", measure, settings)
+    return _plot_sweep(results, ax, theme, lambda _: sweep_plot.time(theme), along, legend)
 
 
 def plot_memory(
@@ -50,10 +56,11 @@ def plot_memory(
     measure: str | None = None,
     along: str | None = None,
     legend: bool = True,
+    **settings: Any,
 ) -> Axes:
     """Plot memory along a sweep."""
-    theme = _theme(frame, memory=measure)
-    return _plot_sweep(frame, ax, theme, lambda _: sweep_plot.memory(theme), along, legend)
+    results, theme = _read(frame, "memory", measure, settings)
+    return _plot_sweep(results, ax, theme, lambda _: sweep_plot.memory(theme), along, legend)
 
 
 def plot_per_result(
@@ -63,59 +70,74 @@ def plot_per_result(
     measure: str | None = None,
     along: str | None = None,
     legend: bool = True,
+    **settings: Any,
 ) -> Axes:
     """Plot the time per pattern along a sweep. For graphs, `along` may be `max_degree`."""
-    theme = _theme(frame, measure=measure)
-    return _plot_sweep(frame, ax, theme, lambda c: sweep_plot.per_result(theme, c), along, legend)
+    results, theme = _read(frame, "measure", measure, settings)
+    return _plot_sweep(results, ax, theme, lambda c: sweep_plot.per_result(theme, c), along, legend)
 
 
 def plot_profile(
-    frame: pd.DataFrame, ax: Axes | None = None, *, measure: str | None = None, legend: bool = True
+    frame: pd.DataFrame,
+    ax: Axes | None = None,
+    *,
+    measure: str | None = None,
+    legend: bool = True,
+    **settings: Any,
 ) -> Axes:
     """Plot the performance profile over all cells of the frame."""
-    theme = _theme(frame, measure=measure)
-    results = summarize(to_measurements(frame), Rule(theme.measure, theme.memory))
-    ax = ax or _new_axes()
-    draw_profile(ax, results, theme)
-    drawn = {line.get_label() for line in ax.get_lines()}
-    entries = miner_entries(
-        [result for result in results if result.miner in drawn], theme, timed=True
-    )
-    return _add_legend(ax, entries if legend else {})
+    results, theme = _read(frame, "measure", measure, settings)
+    with _drawing_on(ax, theme) as ax:
+        draw_profile(ax, results, theme)
+        drawn = {line.get_label() for line in ax.get_lines()}
+        if legend:
+            shown = [result for result in results if result.miner in drawn]
+            _add_legend(ax, miner_entries(shown, theme, timed=True))
+    return ax
 
 
-def _theme(frame: pd.DataFrame, **measures: Any) -> Theme:
-    for key, measure in measures.items():
+def _read(
+    frame: pd.DataFrame, key: str, measure: str | None, settings: dict[str, Any]
+) -> tuple[list[CellResult], Theme]:
+    """Summarize the rows that the settings select. `key` is the setting that `measure` gives."""
+    if measure is not None:
         valid = [name for name in MEASURES if name.endswith("_mb") == (key == "memory")]
-        if measure is not None and measure not in valid:
+        if measure not in valid:
             raise InputError(unknown("measure", measure, valid))
-    if frame.empty:
-        raise InputError("the frame has no rows to plot")
-    machines = list(frame["machine"].unique())
+        settings = settings | {key: measure}
     labels = list(frame["miner"].astype("category").cat.categories)
-    rule = choose_rule(to_measurements(frame), **measures)
-    return Theme(labels, *rule, {m: m for m in machines if machines[1:]})
+    rows = to_measurements(frame)
+    selection = select(rows, labels, {}, settings)
+    if not (rows := selection.apply(rows)):
+        raise InputError("the frame has no rows to plot")
+    rule = choose_rule(rows, selection.settings.measure, selection.settings.memory)
+    machines = {row["machine"]: row["machine"] for row in rows}
+    names = list(selection.names.values())
+    theme = Theme(names, *rule, machines if len(machines) > 1 else {}, selection.settings)
+    return summarize(rows, rule), theme
 
 
 def _plot_sweep(
-    frame: pd.DataFrame,
+    results: list[CellResult],
     ax: Axes | None,
     theme: Theme,
     quantity_of: Callable[[Cell], Quantity],
     along: str | None,
     legend: bool,
 ) -> Axes:
-    sweep = _only_sweep(frame, theme, along)
+    sweep = _only_sweep(results, theme, along)
     quantity = quantity_of(sweep.first_cell)
-    ax = ax or _new_axes()
-    sweep_plot.draw_sweep(ax, sweep, quantity, theme)
-    entries = miner_entries(sweep.results, theme, timed=quantity.name != "memory")
-    return _add_legend(ax, entries | failure_entries(sweep_plot.failures(sweep)) if legend else {})
+    with _drawing_on(ax, theme) as ax:
+        sweep_plot.draw_sweep(ax, sweep, quantity, theme)
+        if legend:
+            entries = miner_entries(sweep.results, theme, timed=quantity.name != "memory")
+            _add_legend(ax, entries | failure_entries(sweep_plot.failures(sweep)))
+    return ax
 
 
-def _only_sweep(frame: pd.DataFrame, theme: Theme, along: str | None) -> Sweep:
-    """Return the frame's sweep along that axis. It is an error if there is not exactly one."""
-    found = find_sweeps(summarize(to_measurements(frame), Rule(theme.measure, theme.memory)))
+def _only_sweep(results: list[CellResult], theme: Theme, along: str | None) -> Sweep:
+    """Return the sweep along that axis. It is an error if there is not exactly one."""
+    found = find_sweeps(results)
     found += [by_degree for sweep in found if along and (by_degree := sweep.by_degree())]
     sweeps = [sweep for sweep in found if along in (None, sweep.axis)]
     if not sweeps:
@@ -129,17 +151,29 @@ def _only_sweep(frame: pd.DataFrame, theme: Theme, along: str | None) -> Sweep:
     return sweeps[0]
 
 
-def _new_axes() -> Axes:
-    import matplotlib.pyplot as plt
+@contextmanager
+def _drawing_on(ax: Axes | None, theme: Theme) -> Iterator[Axes]:
+    """Yield the axes, or new ones, while the font of the settings is matplotlib's default."""
+    if ax is None:
+        import matplotlib.pyplot as plt
 
-    return plt.figure(layout="constrained").add_subplot()
+        ax = plt.figure(layout="constrained").add_subplot()
+    font = font_rc(theme.settings)
+    with mpl.rc_context(font):
+        if font:  # Axes make these texts when they are created, in the font of that time.
+            family = mpl.rcParams["font.family"]
+            size = font_size("xtick.labelsize")
+            ax.tick_params(which="both", labelsize=size, labelfontfamily=family)
+            for text in (ax.xaxis.label, ax.yaxis.label, ax.title):
+                text.set(fontfamily=family, fontsize=font_size("axes.labelsize"))
+        yield ax
 
 
-def _add_legend(ax: Axes, entries: LegendEntries) -> Axes:
+def _add_legend(ax: Axes, entries: LegendEntries) -> None:
     if entries:
         # The gap, in the legend's font sizes, clears the tick labels and the axis label.
         labels = ax.xaxis.get_tightbbox() or ax.bbox
-        gap = 0.5 + 1.2 * (ax.bbox.y0 - labels.y0) / ax.figure.dpi * 72 / font_size()
+        points = (ax.bbox.y0 - labels.y0) / ax.figure.dpi * 72
+        gap = 0.5 + points / font_size("legend.fontsize")
         placing = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "borderaxespad": gap}
         add_legend(ax, entries, width_in_points(ax), **placing)
-    return ax

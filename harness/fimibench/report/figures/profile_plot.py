@@ -9,9 +9,11 @@ from fimibench import wording
 from fimibench.analysis.ranking import ratios_to_best
 from fimibench.analysis.results import CellResult
 from fimibench.report.figures.axes import Scale, round_numbers, set_title, set_x
+from fimibench.report.figures.marks import add_tip, tag
 from fimibench.report.figures.style import Theme
 
 MARKERS_PER_LINE = 5
+STEPS_WITH_TIPS = 25  # of each line, besides its markers
 
 
 def draw_profile(ax: Axes, results: list[CellResult], theme: Theme) -> None:
@@ -28,14 +30,19 @@ def draw_profile(ax: Axes, results: list[CellResult], theme: Theme) -> None:
         xs = sorted({1, *filter(math.isfinite, ratios), *marked, scale.end})
         ys = [100 * bisect_right(ratios, x) / len(ratios) for x in xs]
         marks = [xs.index(x) for x in marked]
-        ax.plot(xs, ys, drawstyle="steps-post", markevery=marks, label=miner, **theme.line(miner))
+        style = theme.line(miner)
+        style.update(drawstyle="steps-post", markevery=marks)
+        tag(*ax.plot(xs, ys, label=miner, **style), miner=miner)
+        for at in sorted({*marks, *range(0, len(xs), math.ceil(len(xs) / STEPS_WITH_TIPS))}):
+            share = f"{miner}: {ys[at]:.0f}% of {wording.plural(len(ratios), 'cell')}"
+            within = f"within {wording.significant(xs[at])} times the best time"
+            add_tip(ax, xs[at], ys[at], share, within, miner=miner)
     set_x(ax, scale, {x: wording.compact(x) for x in round_numbers(1, scale.end)})
     ax.set_ylim(-3, 103)
-    ax.grid(axis="y", color="#dddddd", linewidth=0.5)
     ax.set_xlabel(f"{wording.MEASURES[theme.measure][0]} within this factor of the best")
     ax.set_ylabel("share of its cells (%)")
     sizes = sorted({len(ratios) for ratios in profiles.values()}) or [0]
     cells = (f"{sizes[0]} to " if sizes[1:] else "") + wording.plural(sizes[-1], "cell")
     tasks = {result.cell.task_title for result in results}
     task = tasks.pop() if len(tasks) == 1 else f"{len(tasks)} tasks"
-    set_title(ax, f"{task}, {cells}")
+    set_title(ax, theme.title(f"{task}, {cells}", task=task, details=cells))

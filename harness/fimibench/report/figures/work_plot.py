@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from fimibench.report.figures.axes import set_log_y
+from fimibench.report.figures.marks import add_tip, tag
 from fimibench.report.figures.style import GREY, Theme
 from fimibench.store import WorkRow
 
@@ -30,7 +31,11 @@ def draw_work(
         heights += values.values()
         every = max(1, len(values) // 12)
         style = theme.line(row.miner)
-        ax.plot(list(values), list(values.values()), label=row.miner, markevery=every, **style)
+        style.update(label=row.miner, markevery=every)
+        tag(*ax.plot(list(values), list(values.values()), **style), miner=row.miner)
+        for depth, value in values.items():
+            amount = f"{row.miner}: {round(value, 1):,} {counter}"
+            add_tip(ax, depth, value, amount, f"at depth {depth}", miner=row.miner)
     if counter == "elements per node":
         for level, size in caches.items():
             heights.append(size / ELEMENT_BYTES)

@@ -1,59 +1,107 @@
 """The sections of a report that consist of figures."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from fimibench.analysis.ranking import ratios_to_best, scopes
-from fimibench.analysis.results import CellResult, grouped
+from fimibench.analysis.results import grouped
 from fimibench.analysis.runs import contestant_type
-from fimibench.analysis.sweeps import Sweep
+from fimibench.analysis.sweeps import Sweep, find_sweeps
 from fimibench.report.data import ReportData
 from fimibench.report.figures import sweep_plot
 from fimibench.report.figures.layout import Chart, Panel
-from fimibench.report.figures.legend import failure_entries, miner_entries
+from fimibench.report.figures.legend import (
+    LegendEntries,
+    failure_entries,
+    miner_entries,
+    miner_entry,
+)
 from fimibench.report.figures.profile_plot import draw_profile
 from fimibench.report.figures.style import Theme
-from fimibench.report.figures.sweep_plot import MIN_PLOTTED_MB, Quantity, draw_sweep
+from fimibench.report.figures.sweep_plot import (
+    FAILURE_LETTERS,
+    MIN_PLOTTED_MB,
+    Quantity,
+    draw_sweep,
+)
 from fimibench.report.figures.work_plot import COUNTERS, ELEMENT_BYTES, draw_work
-from fimibench.report.page import Section
+from fimibench.report.page import KeyEntry, Section
+from fimibench.report.sections.measurements import scope_tags
+from fimibench.report.tags import Tags
 from fimibench.store import Run, WorkRow
 from fimibench.store.cell import dataset_of, pairs
+from fimibench.wording import FAILURES
 
 MAX_GRID_ROWS = 5  # A grid with more rows would not fit on a page.
-HOW_TO_READ = (
-    "Points are medians, and bars show the range of the repeats. The numbers above a plot say "
-    "how many patterns were found. Failures are drawn in the shaded band. Once a miner runs out "
-    f"of time or memory, it is not tried at lower supports. Memory under {MIN_PLOTTED_MB} MB is "
-    f"drawn at {MIN_PLOTTED_MB} MB."
-)
+SWEEP_KEY = [
+    KeyEntry("point", "A miner's median. Point at it, or tap it, for its values."),
+    KeyEntry("range", "The range of the repeats."),
+    KeyEntry("8.2k", "Above a plot: the number of patterns found."),
+    KeyEntry("band", "The band of failures. It has no scale."),
+    KeyEntry("hollow", "A time-out, in the miner's own shape and colour."),
+    KeyEntry("dotted", "Leads from a miner's last time to its time-out."),
+    *(
+        KeyEntry(letter, f"Above a hollow marker: {FAILURES[status]}.")
+        for status, letter in FAILURE_LETTERS.items()
+        if letter
+    ),
+    KeyEntry("gap", "No value. A miner that hit a limit is not tried at lower supports."),
+    KeyEntry(f"{MIN_PLOTTED_MB}", f"Memory under {MIN_PLOTTED_MB} MB is drawn at that value."),
+    KeyEntry("( )", "In a legend, fimine marks this project's implementation of a method."),
+    KeyEntry("+1 s", "In a legend: start-up time that the plot does not include."),
+]
+PROFILE_KEY = [
+    KeyEntry(
+        "steps",
+        "A performance profile. Higher is better. Its left end shows how often the miner had the "
+        "shortest time, and the gap between its right end and 100% how often it failed.",
+    )
+]
 
 
-def datasets(sweeps: list[Sweep], theme: Theme, per_result: bool) -> list[Section]:
+def datasets(report: ReportData, sweeps: list[Sweep], theme: Theme) -> list[Section]:
     """Return a section for each dataset, with plots of time and memory for each of its sweeps.
 
-    The time per pattern is always plotted for graphs, and for other data if `per_result` is set.
+    The time per pattern is always plotted for graphs, and for other data if it is among the extras.
+    The page also gets plots of the time under the other rule.
     """
-    sections: list[Section] = []
-    titled = grouped(
-        sweeps, lambda s: "Side by side" if s.axis == "dataset" else s.first_cell.dataset
-    )
-    for title, group in titled.items():
-        quantities = sweep_plot.time(theme), sweep_plot.memory(theme)
-        plots = [(sweep, quantity) for sweep in group for quantity in quantities]
-        for sweep in group:
-            if sweep.axis != "threads" and (per_result or sweep.first_cell.is_graph):
+    sections = []
+    other_theme = replace(theme, measure=report.under_other_rule.rule.measure)
+    pairs_of_sweeps = zip(sweeps, find_sweeps(report.under_other_rule.results), strict=True)
+    for title, group in grouped(pairs_of_sweeps, lambda pair: _section_title(pair[0])).items():
+        charts = []
+        for sweep, other_sweep in group:
+            other_time = sweep_plot.time(other_theme)
+            other = _single_chart(other_sweep, other_time, other_theme, other_time.measure)
+            charts += [
+                _single_chart(sweep, sweep_plot.time(theme), theme),
+                replace(other, has_files=False),
+                _single_chart(sweep, sweep_plot.memory(theme), theme),
+            ]
+        for sweep, _ in group:
+            wanted = "per_result" in report.settings.extras or sweep.first_cell.is_graph
+            if wanted and sweep.axis != "threads":
                 along = sweep if sweep.axis == "n" else sweep.by_degree() or sweep
-                plots.append((along, sweep_plot.per_result(theme, sweep.first_cell)))
-        charts = [
-            _chart(f"{sweep_plot.title(s, theme)}: {q.name} by {s.axis}", [[s]], q, theme)
-            for s, q in plots
-        ]
-        sections.append(Section(title, "" if sections else HOW_TO_READ, charts))
+                quantity = sweep_plot.per_result(theme, sweep.first_cell)
+                charts.append(_single_chart(along, quantity, theme))
+        sections.append(Section(title, charts=charts))
     return sections
+
+
+def _section_title(sweep: Sweep) -> str:
+    return "Side by side" if sweep.axis == "dataset" else sweep.first_cell.dataset
+
+
+def _single_chart(sweep: Sweep, quantity: Quantity, theme: Theme, name: str = "") -> Chart:
+    title = f"{sweep_plot.title(sweep, theme)}: {name or quantity.name} by {sweep.axis}"
+    return _chart(title, [[sweep]], quantity, theme)
 
 
 def families(sweeps: list[Sweep], theme: Theme) -> list[Section]:
     """Make a grid of support sweeps per family, with datasets as rows and tasks as columns."""
+    if not theme.settings.titles:  # The panels of a grid are told apart only by their titles.
+        theme = replace(theme, settings=theme.settings.model_copy(update={"titles": True}))
     sections = []
     in_family = [sweep for sweep in sweeps if sweep.axis == "support" and sweep.first_cell.family]
     for family, group in grouped(in_family, lambda sweep: str(sweep.first_cell.family)).items():
@@ -82,34 +130,41 @@ def _chart(title: str, grid: list[list[Sweep | None]], quantity: Quantity, theme
     panels: list[list[Panel | None]] = [
         [partial(draw, sweep=sweep) if sweep else None for sweep in row] for row in grid
     ]
-    return Chart(title, panels, entries)
+    tags: Tags = {
+        "dataset": list(dict.fromkeys(result.cell.dataset for result in results)),
+        "task": list(dict.fromkeys(result.cell.task for result in results)),
+        "measure": quantity.measure,
+    }
+    return Chart(title, panels, entries, tags=tags)
 
 
-def profiles(results: list[CellResult], theme: Theme) -> Section:
+def profiles(report: ReportData, theme: Theme) -> Section:
     charts = []
-    for title, group in scopes(results).items():
+    for title, group in scopes(report.results).items():
         if ranked := ratios_to_best(group):
             entries = miner_entries([r for r in group if r.miner in ranked], theme, timed=True)
             panel = partial(draw_profile, results=group, theme=theme)
-            charts.append(Chart(f"profile: {title}", [[panel]], entries))
-    text = (
-        "Higher is better. The left end of a line shows how often the miner was the fastest. The "
-        "gap between its right end and 100% is the share of cells in which the miner failed."
-    )
-    return Section("Performance profiles", text, charts)
+            charts.append(
+                Chart(f"profile: {title}", [[panel]], entries, tags=scope_tags(group, report))
+            )
+    return Section("Performance profiles", charts=charts)
 
 
 def work(report: ReportData, theme: Theme) -> Section:
     charts = []
     own = {info.label for info in report.contestants if contestant_type(info) == "builtin"}
     for name, run in report.runs.items():
-        for rows in _cells_to_draw([row for row in run.work if row.miner in report.shown]):
+        for rows in _cells_to_draw(report.work_of(run)):
             heading = _work_heading(rows[0], run) + (f" [{name}]" if len(report.runs) > 1 else "")
             draw = partial(draw_work, rows=rows, caches=run.manifest.caches, theme=theme)
             panels: list[Panel | None] = [partial(draw, counter=counter) for counter in COUNTERS]
             miners = sorted({row.miner for row in rows}, key=theme.labels.index)
-            entries = {f"{m} (fimine)" if m in own else m: theme.line(m) for m in miners}
-            charts.append(Chart(f"{heading}: work by depth", [panels], entries, heading))
+            entries: LegendEntries = {}
+            for miner in miners:
+                entries |= miner_entry(miner, ["fimine"] if miner in own else [], theme)
+            tags = {"dataset": rows[0].dataset, "task": rows[0].task}
+            shown = theme.title(heading, details="work by depth", **tags)
+            charts.append(Chart(f"{heading}: work by depth", [panels], entries, shown, tags))
     text = (
         "The work is counted in a separate, untimed pass, and is the same on every machine. An "
         "element is an item of a row or a word of a bitmap, so the elements per node measure the "

@@ -6,7 +6,6 @@ from fimibench import wording
 from fimibench.analysis import speedups
 from fimibench.analysis.duels import LOSS, TIE, WIN
 from fimibench.analysis.ranking import (
-    FAILURE_PENALTY,
     disqualified,
     eligible,
     scopes,
@@ -16,7 +15,13 @@ from fimibench.analysis.ranking import (
 from fimibench.analysis.results import CellResult, Spread, grouped
 from fimibench.report.data import ReportData
 from fimibench.report.page import Section, Table, Value
-from fimibench.report.sections.measurements import CELL_COLUMNS, cell_values, time_or_failure
+from fimibench.report.sections.measurements import (
+    CELL_COLUMNS,
+    cell_values,
+    scope_tags,
+    time_or_failure,
+)
+from fimibench.report.tags import Tagged
 
 DUEL_OUTCOMES = {WIN: "win", TIE: "tie", LOSS: "loss"}
 RANKING_METHOD = (
@@ -26,34 +31,42 @@ RANKING_METHOD = (
     "rank unless one leads the other by more wins than chance explains. The high supports are the "
     "upper half of each dataset's supports."
 )
-PENALTY_NOTE = f"A failure counts as {FAILURE_PENALTY} times the time limit"
+PENALTY_NOTE = "A failure counts as twice the time limit"
 
 
 def ranking(report: ReportData) -> Section:
-    bands = support_bands(report.results)
+    """Return the rankings by the report's rule, and then those by the other rule."""
+    other = report.under_other_rule
+    tables = [_ranking(title, results, report) for title, results in scopes(report.results).items()]
+    tables += [
+        _ranking(f"{title} by {other.measure_name}", results, other)
+        for title, results in scopes(other.results).items()
+    ]
+    return Section("Ranking", RANKING_METHOD, tables=tables)
+
+
+def _ranking(title: str, results: list[CellResult], report: ReportData) -> Table:
+    bands, ranked = support_bands(results), eligible(results)
+    parts = {band: [r for r in ranked if bands[r.cell] == band] for band in ("high", "low")}
+    rows: list[list[Value]] = []
+    for band, part in ({"any": ranked} | parts).items():
+        rows += [
+            [
+                *(band, s.rank, s.miner, s.score, s.fastest, s.finished, s.cells),
+                *(s.time_over_best, s.wins, s.ties, s.losses),
+            ]
+            for s in standings(part)
+        ]
+    for miner in sorted({miner for miner, _ in disqualified(results)}):
+        rows.append(["any", "not ranked", miner, "wrong answer", *[None] * 7])
     columns = ["support", "rank", "miner", "score", "cells fastest", "cells finished", "cells"]
     columns += ["time / best time", "wins", "ties", "losses"]
     note = (
         f"Ranked by {report.measure_name}. The ratio to the best time is a geometric mean over all "
         f"cells. {PENALTY_NOTE} in it."
     )
-    tables: list[Table] = []
-    for title, results in scopes(report.results).items():
-        ranked = eligible(results)
-        parts = {band: [r for r in ranked if bands[r.cell] == band] for band in ("high", "low")}
-        rows: list[list[Value]] = [
-            [
-                *(band, s.rank, s.miner, s.score, s.fastest, s.finished, s.cells),
-                *(s.time_over_best, s.wins, s.ties, s.losses),
-            ]
-            for band, part in ({"any": ranked} | parts).items()
-            for s in standings(part)
-        ]
-        for miner in sorted({miner for miner, _ in disqualified(results)}):
-            rows.append(["any", "not ranked", miner, "wrong answer", *[None] * 7])
-        formats = {"score": "{:.0%}".format}
-        tables.append(Table(f"ranking {title}", title.capitalize(), note, columns, rows, formats))
-    return Section("Ranking", RANKING_METHOD, tables=tables)
+    formats, tags = {"score": "{:.0%}".format}, scope_tags(results, report)
+    return Table(f"ranking {title}", title.capitalize(), note, columns, rows, formats, tags)
 
 
 def speedup_tables(report: ReportData) -> Section:
@@ -69,7 +82,12 @@ def speedup_tables(report: ReportData) -> Section:
         comparisons = speedups.compare_with_baseline(results, str(baseline))
         means += [
             [
-                *(task_title, m.miner, m.baseline, *_interval(m.speedup, m.is_repeated)),
+                *(
+                    Tagged(task_title, task=results[0].cell.task),
+                    m.miner,
+                    m.baseline,
+                    *_interval(m.speedup, m.is_repeated),
+                ),
                 *(m.covered, m.cells, m.wins, m.losses, m.ties, m.penalized_speedup),
             ]
             for m in speedups.mean_speedups(comparisons)
@@ -97,6 +115,7 @@ def speedup_tables(report: ReportData) -> Section:
         ["task", "miner", "baseline", *interval, *counts, "speed-up in all cells"],
         means,
         formats,
+        scope_tags(report.results, report),
     )
     of_cells = Table(
         "speedups by cell",
@@ -107,6 +126,7 @@ def speedup_tables(report: ReportData) -> Section:
         [*CELL_COLUMNS, *times, *interval, "duel"],
         cells,
         formats,
+        scope_tags(report.results, report),
     )
     return Section("Speed-ups", tables=[of_means, of_cells])
 

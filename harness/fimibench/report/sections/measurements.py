@@ -4,13 +4,31 @@ from fimibench import wording
 from fimibench.analysis.results import NOISE_SECONDS, NOISE_SHARE, CellResult, by_cell, counts
 from fimibench.report.data import ReportData
 from fimibench.report.page import Section, Table, Value
+from fimibench.report.tags import Tagged, Tags
+from fimibench.store import Params
 from fimibench.store.cell import Cell
 
 CELL_COLUMNS = ["dataset", "task", "support"]
 
 
 def cell_values(cell: Cell, report: ReportData) -> list[Value]:
-    return [wording.describe_data(cell, report.machine_labels), cell.task, cell.support]
+    data = Tagged(wording.describe_data(cell, report.machine_labels), dataset=cell.dataset)
+    return [data, cell.task, cell.support]
+
+
+def dataset_value(name: str, params: Params) -> Value:
+    text = ", ".join([name, *(f"{key}={value}" for key, value in params.items())])
+    return Tagged(text, dataset=name)
+
+
+def miner_headings(miners: list[str]) -> list[str]:
+    return [Tagged(miner, miner=miner) for miner in miners]
+
+
+def scope_tags(results: list[CellResult], report: ReportData) -> Tags:
+    """Return the tags of a figure or table that compares the times of these results."""
+    tasks = list(dict.fromkeys(result.cell.task for result in results))
+    return {"task": tasks, "measure": report.measure_name}
 
 
 def time_or_failure(result: CellResult) -> Value:
@@ -37,7 +55,10 @@ def times(report: ReportData) -> Section:
     ]
     note = f"Each time is the median {report.measure_name} in seconds."
     return table_section(
-        "Times", note, [*CELL_COLUMNS, "support (%)", "results", *report.shown], rows
+        "Times",
+        note,
+        [*CELL_COLUMNS, "support (%)", "results", *miner_headings(report.shown)],
+        rows,
     )
 
 
@@ -95,14 +116,13 @@ def warnings(report: ReportData) -> Section:
 def work(report: ReportData) -> Section:
     rows: list[list[Value]] = [
         [
-            ", ".join([row.dataset, *(f"{key}={value}" for key, value in row.params.items())]),
+            dataset_value(row.dataset, row.params),
             *(row.task, row.support, row.miner, sum(row.nodes), sum(row.cells)),
             sum(row.cells) / max(sum(row.nodes), 1),
             len(row.nodes),
         ]
         for run in report.runs.values()
-        for row in run.work
-        if row.miner in report.shown
+        for row in report.work_of(run)
     ]
     columns = [*CELL_COLUMNS, "miner", "nodes", "elements touched", "elements per node", "depths"]
     note = "The work counters are summed over all depths of the search."

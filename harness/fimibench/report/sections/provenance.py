@@ -9,8 +9,8 @@ from fimibench.analysis.runs import contestant_type
 from fimibench.datasets import catalog
 from fimibench.report.data import ReportData
 from fimibench.report.page import Section, Table, Value
-from fimibench.report.sections.measurements import table_section
-from fimibench.store import DatasetInfo
+from fimibench.report.sections.measurements import dataset_value, table_section
+from fimibench.store import ContestantInfo, DatasetInfo
 from fimibench.store.cell import pairs
 from fimine.kinds import KINDS
 
@@ -27,18 +27,35 @@ def contestants(report: ReportData) -> Section:
     for info in report.contestants:
         results = by_miner.get(info.label, [])
         startups = [result.startup_s for result in results if result.startup_s is not None]
-        options = ", ".join(f"{key}={value}" for key, value in info.options.items())
         timed = "the search only" if any(r.timed == "search" for r in results) else "the job"
         startup = "included" if info.kind == "command" else median(startups) if startups else None
-        identity = [info.label, contestant_type(info), info.implementation, options, info.version]
+        identity = [
+            info.label,
+            contestant_type(info),
+            info.implementation,
+            _settings(info),
+            info.version,
+        ]
         rows.append([*identity, timed, startup, info.sha256[:12]])
     note = (
         "A built-in miner, marked (fimine) in legends, is this project's implementation of a "
         "published method, not its authors' program. The start-up time is the process time minus "
         "the job time."
     )
-    columns = ["label", "type", "implementation", "options", "version", "timed", "start-up (s)"]
+    columns = ["miner", "type", "implementation", "options", "version", "timed", "start-up (s)"]
     return table_section("Contestants", note, [*columns, "code hash"], rows)
+
+
+def _settings(info: ContestantInfo) -> str:
+    """Describe a contestant's options, and how it was run."""
+    parts = [", ".join(f"{key}={value}" for key, value in info.options.items())]
+    if info.env:
+        parts.append(f"environment {', '.join(info.env)} (hash {(info.env_sha256 or '')[:12]})")
+    if info.cores:
+        parts.append(f"pinned to cores {', '.join(map(str, info.cores))}")
+    if info.omits:
+        parts.append(f"omits {info.omits}")
+    return "; ".join(filter(None, parts))
 
 
 def verification(report: ReportData) -> Section:
@@ -60,13 +77,17 @@ def verification(report: ReportData) -> Section:
 def data(report: ReportData) -> Section:
     """Return a table of the datasets for each type of data, with that type's figures."""
     listed = [dataset for manifest in report.manifests for dataset in manifest.datasets]
-    unique = {(d.name, pairs(d.params), d.kind): d for d in listed}
+    unique = {
+        (d.name, pairs(d.params), d.kind): d
+        for d in listed
+        if d.name not in report.hidden["datasets"]
+    }
     tables = []
     for data_type, datasets in grouped(unique.values(), lambda d: KINDS[d.kind].data).items():
         title, shape = data_type.title, data_type.figures
         rows: list[list[Value]] = [
             [
-                ", ".join([d.name, *(f"{key}={value}" for key, value in d.params.items())]),
+                dataset_value(d.name, d.params),
                 *(getattr(d, key) for key in shape),
                 *(d.family, _source(d), d.sha256[:12]),
             ]
@@ -89,6 +110,7 @@ def machines(report: ReportData) -> Section:
             "machine": str(m.machine),
             "shown as": report.machine_labels.get(str(m.machine), ""),
             "caches": ", ".join(f"{level} {size // 1024:,} kB" for level, size in m.caches.items()),
+            "CPU quota": f"{m.cpu_quota:g} cores" if m.cpu_quota else "",
             "started": m.started,
             "commit": m.commit or "",
             "process start method": m.method,
@@ -114,4 +136,4 @@ def measures(report: ReportData) -> Section:
         [name, field, "yes" if field in shown else "", meaning]
         for field, (name, meaning) in wording.MEASURES.items()
     ]
-    return table_section("Measures", "", ["measure", "field", "shown", "what it includes"], rows)
+    return table_section("Measures", "", ["name", "field", "shown", "what it includes"], rows)

@@ -14,6 +14,7 @@ from fimibench.datasets import CatalogEntry
 from fimibench.report.data import ReportData
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.sections.measurements import table_section
+from fimibench.store import ContestantInfo
 from fimine.search.kind import TASKS
 
 # The programs in the FIMI'04 plots of Takeaki Uno's lecture "Implementation and Data-Driven
@@ -27,17 +28,12 @@ COMPETITORS = {
     "afopt": ("AFOPT (Liu and others)", ["afopt"]),
 }
 CLOSED = {"few": "frequent ≫ closed", "most": "frequent ≈ closed", None: "unknown"}
-NOT_RUN = "not run"
 
 
 def competition(report: ReportData) -> Section:
     rows: list[list[Value]] = []
     for name, (method, miners) in COMPETITORS.items():
-        here = [
-            f"{info.label} ({'fimine' if info.kind == 'builtin' else 'peer'})"
-            for info in report.contestants
-            if info.miner in miners
-        ]
+        here = [_describe(info, report) for info in report.all_contestants if info.miner in miners]
         rows.append([name, method, ", ".join(here) or "not in this run"])
     note = (
         "None of the programs of 2004 was run. A miner marked fimine is this project's "
@@ -50,12 +46,17 @@ def competition(report: ReportData) -> Section:
     return table_section("The contestants of FIMI'04", note, columns, rows if wanted else [])
 
 
+def _describe(info: ContestantInfo, report: ReportData) -> str:
+    whose = "fimine" if info.kind == "builtin" else "peer"
+    return f"{info.label} ({whose}{'' if info.label in report.shown else ', hidden'})"
+
+
 def paper_tables(report: ReportData) -> Section:
     title = "The tables of the 2003 paper"
     by_dataset = {
         entry.name: paper.results_on(entry, report.results) for entry in paper.paper_datasets()
     }
-    ours, others = paper.split_contestants(report.contestants)
+    ours, others = paper.split_contestants(report.contestants, report.config_labels)
     if not {"fimi04", "lcm03"} & set(report.settings.extras):
         return Section(title)
     text = (
@@ -64,7 +65,9 @@ def paper_tables(report: ReportData) -> Section:
         "generated anew, so they resemble the paper's files but are not identical."
     )
     winners = [_winners(report, number, ours, others) for number in (3, 4)]
-    return Section(title, text, tables=[_table1(report, by_dataset), _table2(by_dataset), *winners])
+    return Section(
+        title, text, tables=[_table1(report, by_dataset), _table2(report, by_dataset), *winners]
+    )
 
 
 def _table1(report: ReportData, by_dataset: dict[str, list[CellResult]]) -> Table:
@@ -78,7 +81,7 @@ def _table1(report: ReportData, by_dataset: dict[str, list[CellResult]]) -> Tabl
             note = f"Differs in {differing}." if differing else None
             rows.append([entry.label, "this run", *_profile_values(found), note])
         else:
-            rows.append([entry.label, NOT_RUN, *[None] * 8])
+            rows.append([entry.label, _absence(report, entry), *[None] * 8])
     columns = ["dataset", "source", "items", "rows", "mean length", *TASKS, "supports", "note"]
     note = (
         "The numbers of itemsets are those at the highest and at the lowest support, with n/a "
@@ -99,8 +102,11 @@ def _profile_values(profile: DatasetProfile) -> list[Value]:
     return [profile.items, profile.rows, profile.mean_length, *counts, supports]
 
 
-def _table2(by_dataset: dict[str, list[CellResult]]) -> Table:
-    rows = [_category_row(e, paper.categorize(by_dataset[e.name])) for e in paper.paper_datasets()]
+def _table2(report: ReportData, by_dataset: dict[str, list[CellResult]]) -> Table:
+    rows = [
+        _category_row(report, e, paper.categorize(by_dataset[e.name]))
+        for e in paper.paper_datasets()
+    ]
     note = (
         "The paper gives no thresholds. Here the support is large if the lowest one that a miner "
         f"finished is above {LARGE_SUPPORT:.0%}. The sign ≫ means a ratio of {FEW_CLOSED_RATIO} "
@@ -111,11 +117,11 @@ def _table2(by_dataset: dict[str, list[CellResult]]) -> Table:
     return Table("paper table 2", "Table 2: the four categories", note, columns, rows)
 
 
-def _category_row(entry: CatalogEntry, found: Category | None) -> list[Value]:
+def _category_row(report: ReportData, entry: CatalogEntry, found: Category | None) -> list[Value]:
     published = entry.category or {}
     in_paper = _category(published["closed"], published["support"])
     if found is None:
-        return [entry.label, in_paper, NOT_RUN, None, None, None]
+        return [entry.label, in_paper, _absence(report, entry), None, None, None]
     same = found.support == published["support"] and found.closed in (None, published["closed"])
     measured = 100 * found.lowest_support, found.frequent_over_closed
     return [
@@ -138,18 +144,28 @@ def _winners(report: ReportData, number: int, ours: str | None, others: list[str
                 rows[-1] += [found.winner, _differs(found.winner == row[band]), found.ratio]
                 rows[-1] += [found.cells, ", ".join(found.datasets)]
             else:
-                rows[-1] += [NOT_RUN, *[None] * 4]
+                rows[-1] += [
+                    "not run or hidden" if any(report.hidden.values()) else "not run",
+                    *[None] * 4,
+                ]
     note = (
         "As in the paper, the winner is ours, others or both. Ours is "
-        f"{ours or 'lcm03, which is not in this run'}. The others are the miners that are not a "
+        f"{ours or 'lcm03, which is not in this report'}. The others are the miners that are not a "
         f"version of LCM: {', '.join(others) or 'none'}. The ratio is the fastest other miner's "
-        "time divided by ours, as a geometric mean over the cells, where a failure counts as "
-        f"twice the time limit. Both win if the ratio is within a factor of {TIE_RATIO}. The "
-        "categories are the published ones."
+        f"{report.measure_name} divided by ours, as a geometric mean over the cells, where a "
+        f"failure counts as twice the time limit. Both win if the ratio is within a factor of "
+        f"{TIE_RATIO}. The categories are the published ones."
     )
     title = f"Table {number}: the winners for {' and '.join(published['tasks'])} itemsets"
     columns = ["category", "supports", "paper", "this run", "differs", "ratio", "cells", "datasets"]
     return Table(f"paper table {number}", title, note, columns, rows)
+
+
+def _absence(report: ReportData, entry: CatalogEntry) -> str:
+    """Say why the report has no results for a dataset of the paper."""
+    listed = (data for manifest in report.manifests for data in manifest.datasets)
+    hidden = (data.catalog for data in listed if data.name in report.hidden["datasets"])
+    return "hidden" if entry.name in hidden else "not run"
 
 
 def _category(closed: str | None, support: str) -> str:

@@ -6,16 +6,24 @@ from fimibench.analysis.ranking import scopes
 from fimibench.analysis.significance import SIGNIFICANCE, mean_ranks, wilcoxon_tests
 from fimibench.report.data import ReportData
 from fimibench.report.figures.layout import Chart
-from fimibench.report.figures.rank_plot import draw_mean_ranks
+from fimibench.report.figures.rank_plot import draw_mean_ranks, height_in_ems
 from fimibench.report.figures.style import Theme
-from fimibench.report.page import Section, Table, Value
+from fimibench.report.page import KeyEntry, Section, Table, Value
 from fimibench.report.sections.comparisons import PENALTY_NOTE
+from fimibench.report.sections.measurements import scope_tags
 
-DIAGRAM_KEY = (
-    "A critical-difference diagram shows the mean rank of each miner that ran in all of the cells, "
-    "where 1 is the best. A bar joins miners whose ranks differ by less than the critical "
-    f"difference of Nemenyi's test at the {SIGNIFICANCE:.0%} level. The tests treat cells as "
-    "independent, which the supports of one dataset are not, so they tend to find too much."
+KEY = [
+    KeyEntry(
+        "point",
+        "In a critical-difference diagram: the mean rank of a miner that ran in all of the cells. "
+        "The best rank is 1.",
+    ),
+    KeyEntry("bar", "Joins miners whose mean ranks differ by less than the critical difference."),
+    KeyEntry("CD", f"The critical difference of Nemenyi's test at the {SIGNIFICANCE:.0%} level."),
+]
+CAVEAT = (
+    "The tests treat cells as independent, which the supports of one dataset are not, so they tend "
+    "to find too much."
 )
 
 
@@ -25,7 +33,10 @@ def tests(report: ReportData, theme: Theme) -> Section:
     for title, results in scopes(report.results).items():
         if ranks := mean_ranks(results):
             panel = partial(draw_mean_ranks, ranks=ranks, title=title, theme=theme)
-            charts.append(Chart(f"critical difference: {title}", [[panel]], {}))
+            name, height = f"critical difference: {title}", height_in_ems(ranks)
+            charts.append(
+                Chart(name, [[panel]], {}, tags=scope_tags(results, report), min_height=height)
+            )
         rows += [
             [
                 *(title, test.faster, test.slower, test.cells, test.differing, test.p_value),
@@ -43,5 +54,7 @@ def tests(report: ReportData, theme: Theme) -> Section:
     p_values = ["p", "corrected p"]
     columns = ["ranking", "miner", "ahead of", "cells", "cells that differ", *p_values]
     formats = dict.fromkeys(p_values, "{:.2g}".format)
-    table = Table("wilcoxon", "Wilcoxon tests", note, [*columns, "significant"], rows, formats)
-    return Section("Significance", DIAGRAM_KEY, charts, [table])
+    columns.append("significant")
+    tags = {"measure": report.measure_name}
+    table = Table("wilcoxon", "Wilcoxon tests", note, columns, rows, formats, tags)
+    return Section("Significance", CAVEAT, charts, [table])
