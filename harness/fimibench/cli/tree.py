@@ -46,7 +46,7 @@ def _list_of_miners() -> str:
 )
 @click.option(
     "--max-nodes",
-    type=click.IntRange(1, 900),
+    type=click.IntRange(1, 300),
     default=60,
     show_default=True,
     metavar="N",

@@ -117,6 +117,14 @@ def test_names_stay_text_in_a_figure_which_also_says_that_it_is_cut():
     assert any("cut after" in text for text in texts)
 
 
+def test_characters_that_the_font_lacks_get_one_notice():
+    Path("tea.dat").write_text("茶 牛奶\n茶\n", encoding="utf-8")
+    notices = [
+        CliRunner().invoke(main, ["tree", "tea.dat", "-o", f"t.{s}"]).stderr for s in ("png", "svg")
+    ]
+    assert [notice.count("the font lacks") for notice in notices] == [1, 0]
+
+
 def test_no_two_boxes_overlap(monkeypatch):
     boxes = []
     monkeypatch.setattr(figure, "_draw", lambda ax, box: boxes.append(box))

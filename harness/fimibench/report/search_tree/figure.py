@@ -3,10 +3,12 @@
 All lengths are in points, and y runs downwards.
 """
 
+import logging
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
-import matplotlib as mpl
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -18,6 +20,8 @@ from fimibench.report.figures.style import COLOURS, GREY, rc
 from fimibench.report.search_tree.labels import Label, Mark, cut_notice, label_of
 from fimibench.wording import printable
 from fimine.textbook.tree import Node, SearchTree
+
+log = logging.getLogger("fimibench")
 
 FONT, SMALL_FONT = 9, 7.5
 LINE_HEIGHT = 1.3  # in units of the font size
@@ -49,25 +53,35 @@ class Box:
 
 
 def tree_figure(tree: SearchTree, title: str, details: bool, format: str) -> bytes:
-    with mpl.rc_context(rc(FONT) | {"text.usetex": False}):  # type: ignore[arg-type]
-        boxes = _boxes(tree.root, tree, details)
-        captions: list[tuple[float, str]] = [(MARGIN, printable(title))]
-        bottom = _place(boxes, top=MARGIN + CAPTION_HEIGHT)
-        if key := _key({box.label.mark for box in boxes}, top=bottom + FONT):
-            captions.append((key[0].top + PADDING / 2, KEY_TITLE))
-            boxes, bottom = boxes + key, key[0].top + key[0].height
-        if tree.is_cut:
-            captions.append((bottom + ROW_GAP, cut_notice(tree)))
-            bottom += CAPTION_HEIGHT
+    styles: list[Any] = ["default", rc(FONT)]
+    with matplotlib.style.context(styles), warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph")
+        content = to_bytes(_lay_out(tree, title, details), format)
+    # An SVG file holds text, for which the viewer finds a font.
+    if format != "svg" and any(str(warning.message).startswith("Glyph") for warning in caught):
+        log.warning("the font lacks some characters of the names; an .svg file can show them")
+    return content
 
-        rights = [box.left + box.width for box in boxes]
-        rights += [MARGIN + _width(text, FONT) for _, text in captions]
-        figure, ax = _canvas(max(rights) + MARGIN, bottom + MARGIN)
-        for top, text in captions:
-            ax.text(MARGIN, top + FONT, text)
-        for box in boxes:
-            _draw(ax, box)
-        return to_bytes(figure, format)
+
+def _lay_out(tree: SearchTree, title: str, details: bool) -> Figure:
+    boxes = _boxes(tree.root, tree, details)
+    captions: list[tuple[float, str]] = [(MARGIN, printable(title))]
+    bottom = _place(boxes, top=MARGIN + CAPTION_HEIGHT)
+    if key := _key({box.label.mark for box in boxes}, top=bottom + FONT):
+        captions.append((key[0].top + PADDING / 2, KEY_TITLE))
+        boxes, bottom = boxes + key, key[0].top + key[0].height
+    if tree.is_cut:
+        captions.append((bottom + ROW_GAP, cut_notice(tree)))
+        bottom += CAPTION_HEIGHT
+
+    rights = [box.left + box.width for box in boxes]
+    rights += [MARGIN + _width(text, FONT) for _, text in captions]
+    figure, ax = _canvas(max(rights) + MARGIN, bottom + MARGIN)
+    for top, text in captions:
+        ax.text(MARGIN, top + FONT, text)
+    for box in boxes:
+        _draw(ax, box)
+    return figure
 
 
 def _width(text: str, size: float) -> float:
