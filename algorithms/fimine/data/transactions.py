@@ -1,6 +1,6 @@
 """A transaction database in memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -50,12 +50,21 @@ class Transactions:
     """Rows of item ids: row r is `items[offsets[r]:offsets[r + 1]]`, and id i is `names[i]`.
 
     A row is in any order and holds no id twice. `fimine.read_transactions` makes one. Arrays that
-    are not `trusted` are checked; either way they must not be changed afterwards.
+    are not `trusted` are checked; either way they must not be changed afterwards. If the user's
+    data names its transactions, `read_ids` returns that name for each row. It is a function because
+    few callers need those names, and a large file has millions.
     """
 
     def __init__(
-        self, offsets: ArrayLike, items: ArrayLike, names: Iterable[Any], *, trusted: bool = False
+        self,
+        offsets: ArrayLike,
+        items: ArrayLike,
+        names: Iterable[Any],
+        *,
+        trusted: bool = False,
+        read_ids: Callable[[], list[Any]] | None = None,
     ) -> None:
+        self.read_ids = read_ids
         self.names = names if isinstance(names, Names) else Names(names)
         if not trusted:
             elements = np.sort(check_lists(offsets, items, self.names))

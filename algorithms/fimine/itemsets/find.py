@@ -1,5 +1,6 @@
 """The public function that finds itemsets."""
 
+import logging
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -57,6 +58,13 @@ def find_itemsets(
     options, n_threads = chosen.resolve(task, options), resolve_threads(threads)
     rows = read_transactions(data, threads=n_threads, **reading)
     count = min(support.count(rows.n_rows), rows.n_rows + 1)
+    if count > rows.n_rows > 0:
+        logging.getLogger("fimine").warning(
+            "nothing is frequent, because the support %s is more than the number of transactions, "
+            "%d; for a share of them, write it like 50%% or 0.5",
+            support,
+            rows.n_rows,
+        )
 
     def search_at(support: int) -> Callable[[WorkerPool], None]:
         return partial(chosen.load(ITEMSETS.shape), rows, support, task, **options)

@@ -14,6 +14,8 @@ from fimine.files import strip_compression
 TRANSACTIONS, GRAPHS = "transactions", "graphs"
 DIMACS_START = rb"(?:\s|[c#%][^\r\n]*+)*+p[ \t]+\w+[ \t]+(\d{1,99})[ \t]+(\d{1,99})(?!\S)"
 MATRIX_MARKET_BANNER = rb"(?i)\s*%+[ \t]*MatrixMarket([^\r\n]*)"
+# An object, or an array that starts with a string, an array or an object, or that has only numbers.
+_JSON_START = rb'\s*(?:\{\s*"[^"]*"\s*:|\[\s*(?:["\[{]|(?:-?\d+\s*,\s*)*+-?\d*\s*\][ \t]*[\r\n]))'
 
 
 class Format(NamedTuple):
@@ -36,11 +38,81 @@ FORMATS: tuple[Format, ...] = (
     Format(
         "fimi",
         TRANSACTIONS,
-        "a transaction on each line, with spaces or tabs between its items",
-        "text.fimi:read_fimi",
+        "a transaction on each line, with spaces between its items",
+        "tables.text_files:read_text",
+    ),
+    Format(
+        "csv",
+        TRANSACTIONS,
+        "a table with commas, semicolons, tabs or bars between its fields",
+        "tables.text_files:read_text",
+        (".csv", ".tsv"),
+    ),
+    Format(
+        "orange",
+        TRANSACTIONS,
+        "Orange's baskets, in which `tea=2` is an item with its quantity",
+        "tables.text_files:read_orange",
+        (".basket", ".bsk"),
+    ),
+    Format(
+        "spmf",
+        TRANSACTIONS,
+        "SPMF's transactions, whose `@ITEM` lines name the items",
+        "tables.spmf:read_spmf",
+        (".spmf",),
+        rb"(?:\s*+[#%@][^\r\n]*+)*?\s*@(?:CONVERTED_FROM|ITEM=|FILETYPE=)",
+    ),
+    Format(
+        "arff",
+        TRANSACTIONS,
+        "Weka's ARFF, dense or sparse",
+        "tables.arff_files:read_arff",
+        (".arff",),
+        rb"(?i)(?:\s*+%[^\r\n]*+)*+\s*@relation\s",
+    ),
+    Format(
+        "json",
+        TRANSACTIONS,
+        "a JSON document of baskets or of a table",
+        "tables.json_files:read_json",
+        (".json",),
+        _JSON_START,
+    ),
+    Format(
+        "jsonl",
+        TRANSACTIONS,
+        "JSON Lines, with a basket or a record on each line",
+        "tables.json_files:read_json",
+        (".jsonl", ".ndjson"),
+        _JSON_START,
+    ),
+    Format(
+        "parquet",
+        TRANSACTIONS,
+        "a Parquet table",
+        "tables.narwhals_frames:read_parquet",
+        (".parquet", ".pq"),
+        rb"PAR1\x15",
+        "parquet",
+    ),
+    Format(
+        "excel",
+        TRANSACTIONS,
+        "a sheet of an Excel or OpenDocument workbook",
+        "tables.excel:read_excel",
+        (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+        rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+        "excel",
     ),
     # Formats of graphs. The first three have no signature, and are told apart by their rows.
-    Format("edges", GRAPHS, "the two ends of an edge on each line", "graphs.text:read_text"),
+    Format(
+        "edges",
+        GRAPHS,
+        "the two ends of an edge on each line",
+        "graphs.text:read_text",
+        (".edges",),
+    ),
     Format(
         "adjacency-list",
         GRAPHS,
@@ -132,11 +204,12 @@ def named_format(holds: str, name: str) -> Format:
 def recognise(holds: str, start: bytes, file_name: str) -> Format | None:
     """Return the format that a file's `start` shows, or else its name, or None if neither does."""
     formats = formats_of(holds).values()
-    for format in formats:
+    name = strip_compression(file_name).lower()
+    by_name = [format for format in formats if name.endswith(format.suffixes)]
+    for format in (*by_name, *formats) if start else ():
         if format.signature and re.match(format.signature, start):
             return format
-    name = strip_compression(file_name).lower()
-    return next((format for format in formats if name.endswith(format.suffixes)), None)
+    return by_name[0] if by_name else None
 
 
 def describe_formats(holds: str) -> str:

@@ -10,13 +10,11 @@ from fimibench.datasets import GENERATORS, catalog, get_entry, locate, make_gene
 from fimine.data.support import Support
 from fimine.errors import InputError
 from fimine.kinds import KINDS
+from fimine.readers.formats import GRAPHS, TRANSACTIONS, recognise
 from fimine.search.kind import Data, Kind
 
 # `describe` reads a file as the data of this kind, unless a flag or the file's name says otherwise.
 DEFAULT_KIND = KINDS["itemsets"]
-KIND_BY_SUFFIX = dict.fromkeys(
-    [".clq", ".col", ".dimacs", ".graph", ".metis", ".mtx", ".edges"], KINDS["cliques"]
-)
 KIND_BY_FLAG = {kind.data.config_key: kind for kind in KINDS.values() if kind is not DEFAULT_KIND}
 
 data_dir_option = click.option(
@@ -142,7 +140,8 @@ def _find_source(source: str, data_dir: Path | None) -> tuple[Path, str, Kind]:
         entry = get_entry(source)
         return obtain(entry, data_dir), entry.label, KINDS[entry.kind]
     kinds = [KINDS[entry.kind] for entry in catalog().values() if entry.file == path.name]
-    kinds += [KIND_BY_SUFFIX[suffix] for suffix in path.suffixes if suffix in KIND_BY_SUFFIX]
+    if recognise(GRAPHS, b"", path.name) and not recognise(TRANSACTIONS, b"", path.name):
+        kinds.append(KINDS["cliques"])
     return path, source, kinds[0] if kinds else DEFAULT_KIND
 
 

@@ -8,50 +8,53 @@ import click
 import fimine
 from fimibench.cli.mining_options import (
     asking_for_options,
+    input_format_option,
     option_group,
     print_results,
     result_options,
     search_options,
+    text_options,
 )
 from fimine.kinds import KINDS
+from fimine.readers.formats import TRANSACTIONS
 from fimine.readers.tables.options import LAYOUTS
 
 ITEMSETS = KINDS["itemsets"]
 
 reading_options = option_group(
+    input_format_option(TRANSACTIONS),
     click.option(
-        "--layout", type=click.Choice(LAYOUTS), help="What a line of FILE means; see above."
+        "--layout", type=click.Choice(LAYOUTS), help="What a row of FILE means; see above."
     ),
     click.option(
         "--id-column",
         multiple=True,
         metavar="NAME",
-        help="The column that identifies a transaction. In the layouts onehot and table it is "
-        "left out. May be repeated.",
+        help="The column that identifies a transaction, or `none`. Outside the layout long it is "
+        "only left out. May be repeated.",
     ),
     click.option(
         "--item-column", metavar="NAME", help="The column that has the items, in the layout long."
+    ),
+    click.option(
+        "--quantity-column",
+        metavar="NAME",
+        help="Leave out the rows in which this column is 0 or less, in the layout long.",
     ),
     click.option(
         "--column",
         "columns",
         multiple=True,
         metavar="NAME",
-        help="Use this column, in the layouts onehot and table. May be repeated.  [default: all]",
+        help="Use this column, outside the layout long. May be repeated.  [default: all]",
     ),
     click.option(
-        "--header/--no-header", default=None, help="Whether the first line names the columns."
-    ),
-    click.option(
-        "--separator",
+        "--item-separator",
         metavar="CHAR",
-        help="The character between fields.  [default: comma, semicolon, tab or |]",
+        help="The character between the items in one field, or `none`.",
     ),
-    click.option(
-        "--encoding",
-        metavar="NAME",
-        help="The encoding of FILE.  [default: UTF-8, UTF-16 or Windows-1252]",
-    ),
+    click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several."),
+    text_options,
 )
 
 
@@ -87,8 +90,9 @@ def mine(
 ) -> None:
     """List the frequent, closed or maximal itemsets of FILE, as `1 2 3 (support)`.
 
-    FILE may be compressed, and - is standard input. A FIMI file needs no --layout, and neither
-    does a CSV file of baskets of different lengths. The layouts are:
+    FILE may be compressed, and - is standard input. Its format is recognised; see
+    --input-format. If FILE can be read in two ways, the error shows the command for each. Baskets
+    of different lengths need no --layout, but a table does:
 
     \b
       fimi    A line is a transaction, with spaces between its items.

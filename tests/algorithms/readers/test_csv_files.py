@@ -106,14 +106,15 @@ def test_fimi_files_are_read_with_any_whitespace_and_encoding(read, content, exp
         ("order,item/1,a/1,b/2,a", "x.csv", {}, "(?s)basket.*long.*onehot.*table"),
         ("order,item/1,a/1,b/2,a", "x.dat", {}, "which layout"),
         ("order\titem/1\ta/1\tb", "x.txt", {}, "which layout"),
-        ("1 2/1 3", "x.csv", {}, "layout='fimi'"),
+        ("1 2/1 3", "x.csv", {}, "item_separator='space'"),
+        ("1/2/1", "x.csv", {}, "layout='fimi'"),
         ("Sales/order,item/1,a/1,b/2,a", "x.csv", {}, "line 1 looks like a title"),
         ("Sales, May, 1/o,i/7,a/7,b", "x.csv", {}, "which layout"),
         ("order,item/1,a/1,b/2/2,a/3,b", "x.csv", {}, "a table of 2 columns"),
         ("Sales/order,item/1,a/1,b", "x.csv", {"layout": "long"}, "line 1 .* title"),
         ("Sales,/a,b/1,0/0,1", "x.csv", {"layout": "onehot"}, "line 1 .* title"),
         ("Sales/1 2/2 3/3 4", "x.dat", {}, "line 1 has words"),
-        ("a b/b c/c,d e", "x.dat", {}, "say what separates"),
+        ("a b/b c/c,d e", "x.dat", {}, "spaces and commas; say which"),
         ('"a b" c/c', "x.dat", {}, "say what the quotes mean"),
         ('a,b/c/"d,e/f', "x.csv", {}, "line 3 opens a quote"),
         ("Item 1,Item 2,Item 3/a,b/a", "x.csv", {"layout": "basket"}, "header or data"),
@@ -134,7 +135,7 @@ def test_fimi_files_are_read_with_any_whitespace_and_encoding(read, content, exp
         ("n,a/x,1/y,1/Total,2", "x.csv", {"layout": "onehot", "id_column": "n"}, "line 4 .* sums"),
         ("a,b", "x.csv", {"layout": "basket", "item_column": "a"}, "for the layout long"),
         (b"\x89PNG\0\0", "x.dat", {}, "not text"),
-        (b"PK\3\4\0\0", "x.xlsx", {}, "save the sheet as CSV"),
+        (b"PK\3\4\0\0", "x.xlsx", {}, "not a complete workbook"),
         (gzip.compress(b"a,b\n" * 99)[:-9], "x.csv.gz", {}, "cannot read"),
     ],
     ids=lambda value: value[:24] if isinstance(value, str) else "",
@@ -152,11 +153,11 @@ def test_the_header_below_a_title_is_found_by_the_named_columns(read):
     assert read(content, "long", **options) == [{"a", "c"}, {"b"}]
 
 
-def test_lines_without_an_id_or_item_are_counted_and_left_out(read, caplog):
+def test_lines_without_an_id_are_left_out_and_an_id_without_items_counts(read, caplog):
     with caplog.at_level(logging.INFO, "fimine"):
-        assert read("o,i/1,a/,b/ ,c/2,/1,d/3,a", "long") == [{"a", "d"}, {"a"}]
-    assert "read 7 lines as 2 transactions of 2 items; the longest transaction has 2" in caplog.text
-    assert "left out 3 lines" in caplog.text
+        assert read("o,i/1,a/,b/ ,c/2,/1,d/3,a", "long") == [{"a", "d"}, set(), {"a"}]
+    assert "read 7 lines as 3 transactions of 2 items; the longest transaction has 2" in caplog.text
+    assert "left out 2 lines in which the id is empty; found no item in 1 line" in caplog.text
 
 
 def test_a_first_row_that_recurs_is_data(read):
@@ -180,10 +181,10 @@ def test_a_long_name_after_the_first_rows_is_not_truncated(read):
 def test_ids_and_items_in_the_long_layout_are_compared_as_text(pairs):
     expected = {}
     for order, item in pairs:
-        if order.strip() and item.strip():
-            expected.setdefault(order.strip(), set()).add(item.strip())
+        if order.strip():
+            expected.setdefault(order.strip(), set()).update({item.strip()} - {""})
     stream = io.StringIO(text([("o", "i"), *pairs]))
-    data = fimine.read_transactions(stream, "long", header=True)
+    data = fimine.read_transactions(stream, "long", header=True, item_separator="none")
     assert in_any_order(rows_of(data)) == in_any_order(expected.values())
 
 

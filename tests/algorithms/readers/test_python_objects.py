@@ -64,8 +64,8 @@ def test_a_frame_can_be_read_in_every_layout(caplog):
     frame = pd.DataFrame({"Order": [7, 8, 7, None, 9], "Item": [1, 2, 2, 3, None]})
     options = {"id_column": "order", "item_column": "item"}
     for long in (frame, frame.set_index("Order")):
-        assert read(long, "long", **options) == [{1, 2}, {2}]
-    assert "left out 2 of the data frame's rows" in caplog.text
+        assert read(long, "long", **options) == [{1, 2}, {2}, set()]
+    assert "left out 1 row in which the id is empty" in caplog.text
     assert read(frame, "basket") == [{7, 1}, {8, 2}, {7, 2}, {3}, {9}]
     assert read(frame[3:], "table") == [{"Item=3"}, {"Order=9"}]
     assert read(frame.fillna(0)[3:], "onehot", id_column="Order") == [{"Item"}, set()]
@@ -78,7 +78,10 @@ def test_a_frame_can_be_read_in_every_layout(caplog):
         ([[1], 2], "row 2 is not a collection"),
         ([[[1]]], "unhashable"),
         (pd.DataFrame({"a": ["x", "y"]}), "which layout"),
-        (pd.DataFrame({"a": [["x"], ["y"]]}), "pass that column"),
+        (pd.DataFrame({"a": [["x"], ["y"]], "b": 1, "c": 2}), r"columns=\['a'\]"),
+        (pd.DataFrame({"a": [1, 2], "b": ["x", "y"]}).groupby("a"), "type DataFrameGroupBy"),
+        (type("Table", (), {"__iter__": lambda self: iter([[1, 1], [2, 3]])})(), "type Table"),
+        ([{"order": 1, "item": "x"}, {"order": 2, "item": "y"}], "which layout"),
         (np.array([[1, 2], [2, 3]]), "which layout"),
         (None, "NoneType"),
     ],

@@ -10,9 +10,8 @@ import numpy as np
 import pytest
 
 import fimine
-from fimine.readers.tables import layouts, long_numerals
+from fimine.readers.tables import elements
 from fimine.search import materialize
-from transaction_rows import rows_of
 
 
 @pytest.mark.parametrize(
@@ -119,39 +118,11 @@ def test_a_missing_folder_does_not_become_a_file(tmp_path):
         fimine.find_itemsets([[1]], 1).write(f"{tmp_path}/folder/")
 
 
-ODD = ["007", "+7", " 7", "7.0", "1e3", '"7"', "-7", "-0", "", "x", str(2**32 + 7), str(2**70)]
-
-
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
-@pytest.mark.parametrize("odd", [None, *ODD])
-def test_numerals_are_parsed_as_integers_only_if_that_changes_nothing(monkeypatch, end, odd):
-    cells = np.random.default_rng(0).integers(0, 120, (1200, 3)) * [1, 1, 10**7]
-    lines = [",".join(map(str, row)) for row in cells] + [f"7,1,{odd}", "7,1,007"][
-        : (odd == "1e3") + 1
-    ] * (odd is not None)
-    text = end.join(["Sales", "order,day,item", *lines])
-
-    def read():
-        data = fimine.read_transactions(
-            io.StringIO(text), "long", id_column="order", item_column="item", threads=2
-        )
-        return rows_of(data)
-
-    as_text, coded, code = read(), [], long_numerals._encode_column
-    monkeypatch.setattr(long_numerals, "MIN_FILE_BYTES", 0)
-    monkeypatch.setattr(long_numerals, "_CHUNK_BYTES", 5000)
-    monkeypatch.setattr(
-        long_numerals, "_encode_column", lambda *given: coded.append(1) or code(*given)
-    )
-    assert read() == as_text
-    assert bool(coded) == (odd is None)
-
-
 @pytest.mark.parametrize("n_threads", [1, 2, 5])
 def test_threads_group_shuffled_elements_by_row_in_input_order(monkeypatch, n_threads):
-    monkeypatch.setattr(layouts, "_MIN_PART_ELEMENTS", 10)
+    monkeypatch.setattr(elements, "_MIN_PART_ELEMENTS", 10)
     rng = np.random.default_rng(n_threads)
     rows, codes = rng.integers(1, 50, 1003), rng.integers(-1, 30, 1003)
-    data = layouts.from_elements(rows, layouts.Column(codes, range(30)), 52, n_threads)
+    data = elements.from_elements(rows, elements.Column(codes, range(30)), 52, n_threads)
     expected = [list(dict.fromkeys(codes[(rows == row) & (codes >= 0)])) for row in range(52)]
     assert [row.tolist() for row in np.split(data.items, data.offsets[1:-1])] == expected

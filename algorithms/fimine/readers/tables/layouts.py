@@ -1,166 +1,216 @@
-"""Building transactions from the columns of a table, for both CSV files and data frames.
+"""Building transactions from a table, in each of the layouts."""
 
-An element is one occurrence of an item in a row.
-"""
-
-from collections.abc import Hashable, Iterable, Sequence
-from itertools import compress
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
-from numpy import uint32, uint64
 from numpy.typing import NDArray
 
+from fimine.data.names import typed
 from fimine.data.transactions import Transactions
 from fimine.errors import InputError
-from fimine.native.jit import entry
-from fimine.native.pointers import as_int32s, as_int64s, prefetch
-from fimine.runtime.parallel import count_parts, run_parallel
+from fimine.readers.tables.baskets import first_column_holds, first_column_unclear
+from fimine.readers.tables.elements import Elements, concatenate, from_elements
+from fimine.readers.tables.frames import Frame, Reading, quantity
+from fimine.readers.tables.list_fields import holds_lists, refuse_unsplit_baskets, split_lists
+from fimine.readers.tables.onehot import from_onehot
+from fimine.readers.tables.options import ReadOptions, layout_needed
+from fimine.readers.text.delimited import HEAD_ROWS
+from fimine.readers.text.grid import EMPTY, Column, Texts
+from fimine.readers.text.headers import folded
 
-Integers = NDArray[np.integer[Any]]
-
-_PREFETCH_DISTANCE = 32  # in elements
-_MIN_PART_ELEMENTS = 1 << 18  # the fewest elements that are worth a thread
-
-
-class Column(NamedTuple):
-    """A dictionary-encoded column: row r holds `values[codes[r]]`, or nothing if the code is -1."""
-
-    codes: Integers
-    values: Sequence[Any]
-
-    def renamed(self, names: Iterable[Hashable | None]) -> "Column":
-        """Return the column with each value replaced by the one at its index in `names`.
-
-        Equal names are merged into one value, and the name None makes a row empty.
-        """
-        ids: dict[Hashable, int] = {}
-        new = [-1 if name is None else ids.setdefault(name, len(ids)) for name in names]
-        return Column(np.array([*new, -1], np.int32).take(self.codes), list(ids))
+QUANTITY_LABELS = ("quantity", "qty")
 
 
-def from_elements(rows: Integers, items: Column, n_rows: int, n_threads: int = 1) -> Transactions:
-    """Group elements into transactions: the i-th of `items` belongs to transaction `rows[i]`.
+def from_frame(frame: Frame, options: ReadOptions, n_threads: int = 1) -> Reading:
+    """Read a table in the layout that the options give, or that its columns show."""
+    if options.layout == "fimi":
+        raise InputError("the layout fimi is only for text files; leave it out")
+    options = _with_shown_layout(frame, options)
+    ids, items, quantities = options.choose(frame.labels)
+    if options.layout == "long":
+        return _read_long(frame, ids, items[0], quantities, options, n_threads)
+    if options.layout == "basket":
+        data = _read_baskets(frame, items, options)
+    elif options.layout == "table":
+        refuse_repeats([frame.labels[position] for position in items])
+        parts = [
+            as_categories(frame.labels[position], Elements.of_column(frame.column(position)))
+            for position in items
+        ]
+        data = from_elements(*concatenate(parts), frame.n_rows)
+    else:
+        data = from_onehot(frame, items, options)
+    keep_ids(data, [frame.column(position) for position in ids])
+    return Reading(data, (frame.n_rows, frame.unit), (f"layout {options.layout or 'onehot'}",))
 
-    Elements may come in any order, and may be repeated. This is a counting sort by row, in which
-    each thread takes a share of the elements.
-    """
-    rows, codes = np.ascontiguousarray(rows, np.int32), np.ascontiguousarray(items.codes, np.int32)
-    n_parts = count_parts(len(rows), max(_MIN_PART_ELEMENTS, 2 * n_rows), n_threads)
-    row_parts, code_parts = np.array_split(rows, n_parts), np.array_split(codes, n_parts)
-    positions, offsets = np.zeros((n_parts, n_rows), np.int64), np.zeros(n_rows + 1, np.int64)
-    ids = np.empty(len(rows), np.int32)
-    run_parallel(
-        lambda part, _: _count_elements(row_parts[part], code_parts[part], positions[part]), n_parts
+
+def _with_shown_layout(frame: Frame, options: ReadOptions) -> ReadOptions:
+    """Add the layout if one column holds whole baskets, and any other holds their ids."""
+    if options.layout == "long" and options.item_column and not options.id_column:
+        # Without ids, each row of a column of baskets is a transaction.
+        alone = options._replace(layout="basket", item_column=(), columns=options.item_column)
+        is_wide = len(frame.labels) > 2 and not options.quantity_column
+        has_baskets = is_wide and _holds_baskets(frame, alone.choose(frame.labels)[1][0], options)
+        return alone if has_baskets else options
+    items = [] if options.layout else options.choose(frame.labels)[1]
+    baskets = [position for position in items if _holds_baskets(frame, position, options)]
+    if not baskets:
+        return options
+    label = frame.labels[baskets[-1]]
+    others = [position for position in items if position != baskets[-1]]
+    if not others and not options.ids:
+        return options._replace(layout="basket")
+    if not others or (len(frame.labels) == 2 and _is_key(frame, others[0])):
+        return options._replace(layout="long", item_column=(label,), columns=())
+    raise layout_needed(
+        f"the column {label!r} holds baskets, and there are other columns",
+        ("each row is the basket in that column", {"layout": "basket", "columns": [label]}),
     )
-    _assign_positions(positions.ravel(), offsets, n_parts)
-    run_parallel(lambda p, _: _distribute(row_parts[p], code_parts[p], positions[p], ids), n_parts)
-    _drop_repeats(offsets, ids, np.full(len(items.values), -1, np.int32))
-    return Transactions(offsets, ids[: offsets[-1]], items.values, trusted=True)
 
 
-@entry("the code that groups items into transactions")
-def _count_elements(
-    rows: NDArray[np.int32], codes: NDArray[np.int32], counts: NDArray[np.int64]
-) -> None:
-    """Count the elements of each row."""
-    for element in range(len(rows)):
-        counts[uint32(rows[element])] += codes[element] >= 0
+def _holds_baskets(frame: Frame, position: int, options: ReadOptions) -> bool:
+    if frame.is_numeric(position):
+        return False
+    if options.item_separator or frame.lists(position):
+        return True
+    return holds_lists(frame.column(position).values)
 
 
-@entry()
-def _assign_positions(
-    positions: NDArray[np.int64], offsets: NDArray[np.int64], n_parts: int
-) -> None:
-    """Replace each part's count of a row's elements by the position of the first of them."""
-    end, n_rows = 0, len(offsets) - 1
-    for row in range(n_rows):
-        for part in range(n_parts):
-            at = part * n_rows + row
-            positions[at], end = end, end + positions[at]
-        offsets[row + 1] = end
+def _is_key(frame: Frame, position: int) -> bool:
+    """Whether a column has a different value in every row."""
+    return not frame.lists(position) and len(frame.column(position).values) == frame.n_rows
 
 
-@entry()
-def _distribute(
-    rows: NDArray[np.int32],
-    codes: NDArray[np.int32],
-    positions: NDArray[np.int64],
-    ids: NDArray[np.int32],
-) -> None:
-    """Store each element's item in `ids`, at the next free position of its row."""
-    next_positions, sorted_ids = as_int64s(positions.ctypes.data), as_int32s(ids.ctypes.data)
-    last = len(rows) - 1
-    for element in range(len(rows)):
-        prefetch(next_positions + rows[min(element + 2 * _PREFETCH_DISTANCE, last)])
-        prefetch(sorted_ids + next_positions[rows[min(element + _PREFETCH_DISTANCE, last)]])
-        if codes[element] >= 0:
-            position = next_positions[rows[element]]
-            sorted_ids[position], next_positions[rows[element]] = codes[element], position + 1
+def _elements(frame: Frame, position: int, options: ReadOptions) -> Elements:
+    """The items in a column, whose fields may hold several each."""
+    return frame.lists(position) or split_lists(
+        Elements.of_column(frame.column(position)), options.item_separator
+    )
 
 
-@entry()
-def _drop_repeats(
-    offsets: NDArray[np.int64], ids: NDArray[np.int32], last_rows: NDArray[np.int32]
-) -> None:
-    """Remove repeated items from each row, in place.
-
-    `last_rows` starts as -1 for each item, and holds the last row in which the item was seen.
-    """
-    start = n_kept = 0
-    for row in range(len(offsets) - 1):
-        for element in range(start, offsets[row + 1]):
-            item = ids[uint64(n_kept)] = uint32(ids[uint64(element)])
-            n_kept += last_rows[item] != row
-            last_rows[item] = row
-        start, offsets[row + 1] = offsets[row + 1], n_kept
+def _read_baskets(frame: Frame, positions: list[int], options: ReadOptions) -> Transactions:
+    parts = [_elements(frame, position, options) for position in positions]
+    if len(parts) > 1 and not options.id_column + options.columns:
+        rows = _first_rows(parts)
+        if holds := first_column_holds(rows):
+            raise first_column_unclear(holds, rows[0][0], frame.labels[0])
+    elements = parts[0] if len(parts) == 1 else concatenate(parts)
+    return group(elements, frame.n_rows, options)
 
 
-def from_long(ids: Sequence[Column], items: Column, n_threads: int = 1) -> tuple[Transactions, int]:
-    """Group the rows of a long table into transactions by their ids.
+def _first_rows(columns: list[Elements]) -> list[list[str]]:
+    """The first rows that are not empty, as text."""
+    rows: list[list[str]] = [[] for _ in range(HEAD_ROWS)]
+    for indexes, (codes, values) in columns:
+        for element in np.flatnonzero((indexes < HEAD_ROWS) & (codes >= 0)).tolist():
+            rows[indexes[element]].append(str(values[codes[element]]))
+    return [row for row in rows if row]
 
-    Return the transactions, and the number of rows that were left out because their id or their
-    item is empty.
-    """
-    is_complete = items.codes >= 0
-    for column in ids:
-        is_complete &= column.codes >= 0
-    n_left_out = len(is_complete) - int(np.count_nonzero(is_complete))
-    kept = is_complete if n_left_out else slice(None)
-    rows = ids[0].codes[kept]
+
+def group(
+    elements: Elements, n_rows: int, options: ReadOptions, n_threads: int = 1
+) -> Transactions:
+    """Make transactions of elements whose names were read from the fields of a table."""
+    data = from_elements(*elements, n_rows, n_threads)
+    if options.item_separator is None:
+        refuse_unsplit_baskets(elements.items, data)
+    return data
+
+
+def _read_long(
+    frame: Frame,
+    id_positions: list[int],
+    item_position: int,
+    quantities: list[int],
+    options: ReadOptions,
+    n_threads: int,
+) -> Reading:
+    """Group the rows by their ids. Each id is a transaction, even if its rows have no item."""
+    ids, warnings = [frame.column(position) for position in id_positions], []
+    is_kept = np.logical_and.reduce([column.codes >= 0 for column in ids])
+
+    def warn(text: str, is_affected: NDArray[np.bool_], rest: str) -> None:
+        if count := int(np.count_nonzero(is_affected)):
+            warnings.append(f"{text} {count_of(count, frame.unit)} {rest}")
+
+    warn("left out", ~is_kept, "in which the id is empty")
+    for position in quantities:
+        is_positive = _quantities(frame, position) > 0
+        warn("left out", is_kept & ~is_positive, "in which the quantity is 0 or less, or empty")
+        is_kept &= is_positive
+    for position in [] if quantities else unused_quantities(frame.labels):
+        codes, values = frame.column(position)
+        is_negative = np.array([*(quantity(value) < 0 for value in values), False])[codes]
+        advice = "to leave such returns out, name it as the quantity column"
+        warn("counted", is_negative, f"in which {frame.labels[position]!r} is negative; {advice}")
+    rows, items = _elements(frame, item_position, options)
+    has_item = np.zeros(frame.n_rows, bool)
+    has_item[rows[items.codes >= 0]] = True
+    warn("found no item in", is_kept & ~has_item, "whose ids still count as transactions")
+
+    owners, ids = _number_transactions(ids, is_kept)
+    if not is_kept.all():
+        kept = np.flatnonzero(is_kept[rows])
+        rows, items = rows[kept], items.take(kept)
+    data = group(Elements(owners[rows], items), len(ids[0].codes), options, n_threads)
+    keep_ids(data, ids)
+    names = " and ".join(repr(frame.labels[position]) for position in id_positions)
+    details = "layout long", f"ids from {names}", f"items from {frame.labels[item_position]!r}"
+    return Reading(data, (frame.n_rows, frame.unit), details, tuple(warnings))
+
+
+def _number_transactions(
+    ids: list[Column], is_kept: NDArray[np.bool_]
+) -> tuple[NDArray[Any], list[Column]]:
+    """Return the transaction of each kept row, and id columns with a row for each transaction."""
+    if len(ids) == 1 and is_kept.all():
+        return ids[0].codes, [Column(np.arange(len(ids[0].values)), ids[0].values)]
+    keys, n_keys = ids[0].codes, len(ids[0].values)
     for column in ids[1:]:
-        from pandas import factorize
-
-        rows = factorize(rows.astype(np.int64) << 32 | column.codes[kept])[0]
-    n_rows = int(rows.max(initial=-1)) + 1
-    data = from_elements(rows, Column(items.codes[kept], items.values), n_rows, n_threads)
-    if not n_left_out:
-        return data, 0
-    # Remove the ids and the items that occur only in the rows that were left out.
-    used = data.supports > 0
-    names = compress(data.names, used.tolist())
-    offsets = np.append(0, data.offsets[1:][np.diff(data.offsets) > 0])
-    return Transactions(offsets, (np.cumsum(used) - 1)[data.items], names, trusted=True), n_left_out
+        distinct, keys = np.unique(keys.astype(np.int64) << 32 | column.codes, return_inverse=True)
+        n_keys = len(distinct)
+    keys, used = Column(np.where(is_kept, keys, EMPTY), np.arange(n_keys)).take(slice(None))
+    examples = np.zeros(len(used) + 1, np.int64)
+    examples[keys] = np.arange(len(keys))
+    return keys, [Column(column.codes[examples[:-1]], column.values) for column in ids]
 
 
-def from_columns(columns: Sequence[Column], n_rows: int) -> Transactions:
-    """Make a transaction of the values in each row."""
-    codes, values = np.empty((len(columns), n_rows), np.int32), list[Any]()
-    for own_codes, column in zip(codes, columns, strict=True):
-        own_codes[:] = np.where(column.codes < 0, -1, column.codes + len(values))
-        values += column.values
-    rows = np.tile(np.arange(n_rows, dtype=np.int32), len(columns))
-    return from_elements(rows, Column(codes.ravel(), values).renamed(values), n_rows)
+def unused_quantities(labels: Sequence[Hashable]) -> list[int]:
+    """The index of the column that is called like a quantity, if there is one."""
+    return [at for at, label in enumerate(labels) if folded(label) in QUANTITY_LABELS][:1]
 
 
-def from_table(labels: Sequence[Hashable], columns: Sequence[Column], n_rows: int) -> Transactions:
-    """Make a transaction of each row, in which each value becomes the item `label=value`."""
-    refuse_repeats(labels)
-    named = [
-        Column(column.codes, [f"{label}={value}" for value in column.values])
-        for label, column in zip(labels, columns, strict=True)
-    ]
-    return from_columns(named, n_rows)
+def _quantities(frame: Frame, position: int) -> NDArray[np.float64]:
+    codes, values = frame.column(position)
+    numbers = np.array([*map(quantity, values), 0], np.float64)
+    for code in np.flatnonzero(np.isnan(numbers))[:1]:
+        raise InputError(
+            f"{frame.place(int(np.argmax(codes == code)))}: the quantity {values[code]!r:.40} is "
+            "not a number; correct it, or name another quantity column"
+        )
+    return numbers[codes]
+
+
+def keep_ids(data: Transactions, columns: list[Column]) -> None:
+    """Let `data` give the user's ids from columns that have a row for each transaction."""
+    if columns:
+        data.read_ids = partial(_list_ids, columns)
+
+
+def _list_ids(columns: list[Column]) -> list[Any]:
+    lists = []
+    for codes, values in columns:
+        names = [*(typed(list(values)) if isinstance(values, Texts) else values), None]
+        lists.append([names[code] for code in codes.tolist()])
+    return lists[0] if len(lists) == 1 else list(zip(*lists, strict=True))
+
+
+def as_categories(label: Hashable, elements: Elements) -> Elements:
+    """Make the item `label=value` of each value in a column."""
+    names = [f"{label}={value}" for value in elements.items.values]
+    return Elements(elements.rows, Column(elements.items.codes, names))
 
 
 def refuse_repeats(labels: Sequence[Hashable]) -> None:
@@ -172,31 +222,5 @@ def refuse_repeats(labels: Sequence[Hashable]) -> None:
         seen.add(label)
 
 
-_ABSENT = {"", "false", "f", "no", "n", "-", "?", "na", "nan", "n/a", "null", "none"}
-_PRESENT = {"true", "t", "yes", "y", "x"}
-
-
-def quantity(value: Any) -> float:
-    """Convert a value of a one-hot table to a number, or to NaN if it is not one.
-
-    Only the sign of the result is meaningful.
-    """
-    text = str(value).strip().casefold()
-    if text in _ABSENT or text in _PRESENT:
-        return text in _PRESENT
-    try:
-        # A comma may mark decimals or thousands, but the sign is the same either way.
-        return float(text.replace(",", ""))
-    except ValueError:
-        return np.nan
-
-
-def not_a_quantity(label: Hashable, value: Any) -> str:
-    """The message for a value that a one-hot table may not hold."""
-    start = f"the column {label!r} holds {value!r}"
-    if quantity(value) < 0:
-        return f"{start}, but a quantity cannot be negative; correct it, or remove the row"
-    return (
-        f"{start}, which is not 0 or 1, true or false, or a quantity; "
-        "if the column holds ids, name it as the id column to leave it out"
-    )
+def count_of(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,17 +1,19 @@
 """Reading transactions from Python objects."""
 
 import sys
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
-from itertools import count
+from collections.abc import Iterator, Mapping, MappingView, Sequence, Set
+from itertools import chain, islice, zip_longest
 from typing import Any
 
 import numpy as np
 
-from fimine.data.transactions import Transactions
 from fimine.errors import InputError
-from fimine.readers.tables.layouts import Column, from_elements
-from fimine.readers.tables.options import ReadOptions
+from fimine.readers.tables.elements import encode_rows, from_elements
+from fimine.readers.tables.frames import ColumnsFrame, Frame, Reading
+from fimine.readers.tables.layouts import from_frame
+from fimine.readers.tables.options import TEXT_OPTIONS, ReadOptions
+
+_COLLECTIONS = (Sequence, Set, Mapping, MappingView, Iterator)
 
 
 def _is_instance(data: Any, module: str, *class_names: str) -> bool:
@@ -21,62 +23,101 @@ def _is_instance(data: Any, module: str, *class_names: str) -> bool:
     )
 
 
-def from_object(data: Any, options: ReadOptions) -> Transactions:
-    """Read a frame, a matrix, or an iterable of rows."""
-    if options.layout == "fimi" or options.separator or options.encoding or options.header:
-        raise InputError(
-            "the layout fimi and the options header, separator and encoding are only for files; "
-            "leave them out for data that is in memory"
-        )
+def from_object(data: Any, options: ReadOptions, n_threads: int) -> Reading:
+    """Read a frame, a matrix, or a collection of rows. Any other type is refused."""
+    options.refuse(["input_format", "sheet", *TEXT_OPTIONS], "data that is in memory")
     if _is_instance(data, "scipy.sparse", "spmatrix", "sparray"):
-        from fimine.readers.tables.matrices import from_sparse
+        from fimine.readers.tables.onehot import from_sparse
 
-        return from_sparse(data, options)
-    is_frame = _is_instance(data, "pandas", "DataFrame")
-    if not is_frame and hasattr(data, "to_pandas") and hasattr(data, "columns"):
-        raise InputError(
-            f"this {type(data).__name__} is not from pandas; pass the result of its `.to_pandas()`"
-        )
-    is_matrix = isinstance(data, np.ndarray) and data.ndim == 2 and data.dtype.kind in "biuf"
-    if is_frame or is_matrix or options.named or options.layout not in (None, "basket"):
-        from fimine.readers.tables.frames import as_frame, from_frame
+        return Reading(from_sparse(data, options), (data.shape[0], "row"))
+    is_array = isinstance(data, np.ndarray)
+    is_matrix = is_array and (
+        bool(data.dtype.names) or (data.ndim == 2 and data.dtype.kind in "biuf")
+    )
+    if is_matrix or _is_instance(data, "pandas", "DataFrame") or (is_array and _is_table(options)):
+        from fimine.readers.tables.pandas_frames import PandasFrame
 
-        return from_frame(as_frame(data), options)
-    if isinstance(data, np.ndarray):
-        data = data.tolist()
-    if not isinstance(data, Iterable) or isinstance(data, bytes):
-        raise InputError(
-            f"cannot read transactions from an object of type {type(data).__name__}; "
-            "pass a path, an iterable of rows, a data frame or a matrix"
-        )
-    return from_rows(data.values() if isinstance(data, Mapping) else data)
+        return from_frame(PandasFrame(data, options), options, n_threads)
+    if _is_instance(data, "pandas", "Series"):
+        if _is_table(options):
+            return from_object(data.reset_index(), options, n_threads)
+        rows = zip(data.tolist(), data.isna().tolist(), strict=True)
+        reading = from_collection([() if gap else row for row, gap in rows], options, n_threads)
+        reading.data.read_ids = data.index.tolist
+        return reading
+    if is_array and data.ndim:
+        return from_collection(data.tolist(), options, n_threads)
+    if isinstance(data, _COLLECTIONS) and not isinstance(data, bytes | bytearray):
+        return from_collection(data, options, n_threads)
+    from fimine.readers.tables.narwhals_frames import as_frame
 
-
-def from_rows(rows: Iterable[Iterable[Hashable]]) -> Transactions:
-    """Read an iterable of iterables of items in one pass. None, NaN and "" are ignored."""
-    ids: defaultdict[Hashable, int] = defaultdict(count().__next__)
-    offsets, items = [0], list[int]()
-    for row in rows:
-        if isinstance(row, str | bytes):
-            raise InputError(f"row {len(offsets)} is the string {row!r:.60}; split it into items")
-        try:
-            items += {*map(ids.__getitem__, row)}
-        except TypeError as error:
-            raise InputError(f"row {len(offsets)} is not a collection of items: {error}") from None
-        offsets.append(len(items))
-    # A numpy scalar becomes the equal Python value, which prints and serialises better.
-    names = [name.item() if isinstance(name, np.number | np.str_) else name for name in ids]
-    data = Transactions(offsets, items, names, trusted=True)
-    if not any(map(is_padding, names)):
-        return data
-    elements = Column(data.items, names).renamed(None if is_padding(n) else n for n in names)
-    return from_elements(np.repeat(np.arange(data.n_rows), np.diff(offsets)), elements, data.n_rows)
+    if frame := as_frame(data):
+        return from_frame(frame, options, n_threads)
+    raise InputError(
+        f"cannot read transactions from an object of type {type(data).__name__}; pass a path, a "
+        "data frame, a matrix, or a list or an iterator of rows, such as iter(data)"
+    )
 
 
-def is_padding(name: Any) -> bool:
-    """Whether a value only fills up a short row: None, NaN, pandas' NA and NaT, or ""."""
-    if isinstance(name, str):
-        return not name
-    if type(name) is int:
-        return False
-    return name is None or name is getattr(sys.modules.get("pandas"), "NA", None) or name != name
+def _is_table(options: ReadOptions) -> bool:
+    return bool(options.named) or options.layout not in (None, "basket")
+
+
+def from_collection(data: Any, options: ReadOptions, n_threads: int) -> Reading:
+    """Read baskets or records in a list or an iterator, or a mapping of baskets or of columns."""
+    is_mapping = isinstance(data, Mapping)
+    if is_mapping and _is_table(options):
+        return from_frame(_frame_of_columns(data), options, n_threads)
+    rest = iter(data.values() if is_mapping else data)
+    first = list(islice(rest, 1))
+    rows = chain(first, rest)
+    if first and isinstance(first[0], Mapping):
+        records = list(rows)
+        if _is_table(options) or not _are_quantities(records):
+            return from_frame(_frame_of_records(records), options, n_threads)
+        rows = chain([key for key in record if record[key]] for record in records)
+    elif options.item_separator:
+        fields = [row if isinstance(row, str) or not row else tuple(row) for row in rows]
+        if not _is_table(options):
+            return from_frame(ColumnsFrame([0], [fields]), options, n_threads)
+        rows = chain(fields)
+    if _is_table(options):
+        return from_frame(_frame_of_rows(rows), options, n_threads)
+    elements, n_rows = encode_rows(rows)
+    transactions = from_elements(*elements, n_rows, n_threads)
+    transactions.read_ids = list(data).copy if is_mapping else None
+    return Reading(transactions, (n_rows, "row"))
+
+
+def _are_quantities(records: list[Any]) -> bool:
+    """Whether each mapping gives the quantities of its own items, as a `Counter` does."""
+    if not all(isinstance(record, Mapping) for record in records):
+        raise InputError("some rows are records and others are not; make them all one or the other")
+    keys = records[0].keys()
+    return any(record.keys() != keys for record in records) and all(
+        isinstance(value, int | float) and value >= 0
+        for record in records
+        for value in record.values()
+    )
+
+
+def _frame_of_records(records: list[Any]) -> Frame:
+    labels = list(dict.fromkeys(chain.from_iterable(records)))
+    return ColumnsFrame(labels, [[record.get(label) for record in records] for label in labels])
+
+
+def _frame_of_rows(rows: Iterator[Any]) -> Frame:
+    listed = list(rows)
+    if not all(
+        isinstance(row, Sequence | np.ndarray) and not isinstance(row, str) for row in listed
+    ):
+        raise InputError("each row of a table must be a list or a tuple of its fields")
+    columns = list(zip_longest(*listed))
+    return ColumnsFrame(getattr(listed and listed[0], "_fields", range(len(columns))), columns)
+
+
+def _frame_of_columns(columns: Mapping[Any, Any]) -> Frame:
+    lengths = {len(c) if hasattr(c, "__len__") else None for c in columns.values()}
+    if len(lengths) > 1 or None in lengths:
+        raise InputError("the columns of a table must be lists of equal length")
+    return ColumnsFrame(list(columns), [list(column) for column in columns.values()])

@@ -1,142 +1,148 @@
-"""The options that say how transactions are laid out in a table."""
+"""The options that say how transactions are laid out in a file or a table."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
-from fimine.errors import InputError, unknown
+from fimine.errors import InputError, OptionsNeeded, check_integer, unknown
 
 LAYOUTS = ("fimi", "basket", "long", "onehot", "table")
+NONE = "none"  # as `id_column` or `item_separator`, says that the data has no such thing
 # The layouts that each option applies to.
 _LAYOUTS_OF = {
-    "id_column": ("long", "onehot", "table"),
     "item_column": ("long",),
-    "columns": ("onehot", "table"),
-    "header": ("basket", "long", "table"),
+    "quantity_column": ("long",),
+    "columns": ("basket", "onehot", "table"),
     "separator": ("basket", "long", "onehot", "table"),
+    "item_separator": ("basket", "long"),
 }
+TEXT_OPTIONS = ("header", "comments", "skip_lines", "separator", "encoding")
 
 
 class ReadOptions(NamedTuple):
     """The keywords of `read_transactions`. Those that name columns are always tuples here."""
 
     layout: str | None = None
+    input_format: str | None = None
     id_column: tuple[Hashable, ...] = ()
     item_column: tuple[Hashable, ...] = ()
+    quantity_column: tuple[Hashable, ...] = ()
     columns: tuple[Hashable, ...] = ()
+    item_separator: str | None = None
+    sheet: str | None = None
     header: bool | None = None
+    comments: bool | None = None
+    skip_lines: int | None = None
     separator: str | None = None
     encoding: str | None = None
 
     @classmethod
-    def parse(
-        cls,
-        layout: str | None = None,
-        id_column: Any = None,
-        item_column: Any = None,
-        columns: Any = None,
-        header: bool | None = None,
-        separator: str | None = None,
-        encoding: str | None = None,
-    ) -> "ReadOptions":
+    def parse(cls, **given: Any) -> "ReadOptions":
         """Check the options as a user gives them, and convert them to their stored form."""
-        if layout is not None and layout not in LAYOUTS:
-            raise InputError(unknown("layout", layout, LAYOUTS))
-        if header not in (None, True, False) or type(header) is int:
-            raise InputError(f"the option header must be true or false, not {header!r}")
-        if not all(isinstance(text, str | None) for text in (separator, encoding)):
-            raise InputError("the separator and the encoding must be strings")
-        separator = "\t" if separator in ("tab", "\\t") else separator
-        if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
-            raise InputError(
-                "the separator must be 'tab' or one ASCII character other than a double quote or "
-                f"a line break, not {separator!r}"
-            )
-        item = () if item_column is None else (item_column,)
-        options = cls(
-            layout, _as_tuple(id_column), item, _as_tuple(columns), header, separator, encoding
-        )
-        for option, layouts in _LAYOUTS_OF.items():
-            # A one-hot table always has a header and a FIMI file never has, so saying so is fine.
-            is_redundant = option == "header" and header == (layout == "onehot")
-            if (
-                layout
-                and layout not in layouts
-                and getattr(options, option) not in (None, ())
-                and not is_redundant
-            ):
+        given = {name: value for name, value in given.items() if value is not None}
+        for name, value in given.items():
+            given[name] = _parse_option(name, value)
+        options = cls(**given)
+        if options.layout is None and options.item_column + options.quantity_column:
+            options = options._replace(layout="long")
+        for name, layouts in _LAYOUTS_OF.items():
+            if options.layout not in (None, *layouts) and getattr(options, name):
                 raise InputError(
-                    f"the option '{option.replace('_', ' ')}' is only for the layout "
-                    f"{' or '.join(layouts)}, not for {layout}; remove it or change the layout"
+                    f"the option '{name.replace('_', ' ')}' is only for the layout "
+                    f"{' or '.join(layouts)}, not for {options.layout}; "
+                    "remove it or change the layout"
                 )
+        if options.layout == "onehot" and options.header is False:
+            raise InputError("the layout onehot needs a header, which names the items")
         return options
+
+    def refuse(self, names: Sequence[str], what: str) -> None:
+        """Raise an error if any of the options `names` is set. They do not apply to `what`."""
+        for name in names:
+            if getattr(self, name):
+                raise InputError(
+                    f"the option '{name.replace('_', ' ')}' does not apply to {what}; leave it out"
+                )
+
+    @property
+    def names_fimi(self) -> bool:
+        """Whether the user has said that the file is FIMI, which is a format and a layout."""
+        return "fimi" in (self.layout, self.input_format)
+
+    @property
+    def ids(self) -> tuple[Hashable, ...]:
+        """The columns that hold ids."""
+        return () if self.id_column == (NONE,) else self.id_column
 
     @property
     def named(self) -> tuple[Hashable, ...]:
         """All the columns that the options name."""
-        return self.id_column + self.item_column + self.columns
+        return self.ids + self.item_column + self.quantity_column + self.columns
 
-    def choose(self, labels: Sequence[Hashable]) -> tuple[list[int], list[int]]:
-        """Return the indexes in `labels` of the id columns, and of the columns with items."""
-        ids = [locate(name, labels) for name in self.id_column]
-        item_columns = [locate(name, labels) for name in self.item_column + self.columns]
-        rest = [position for position in range(len(labels)) if position not in ids + item_columns]
-        if both := {*ids} & {*item_columns}:
-            raise InputError(f"the column {labels[both.pop()]!r} cannot hold both ids and items")
+    def choose(self, labels: Sequence[Hashable]) -> tuple[list[int], list[int], list[int]]:
+        """Return the indexes in `labels` of the columns of ids, of items and of quantities."""
+        from fimine.readers.text.headers import listed, locate
+
+        ids, items, quantities = (
+            [locate(name, labels) for name in names]
+            for names in (self.ids, self.item_column + self.columns, self.quantity_column)
+        )
+        if both := {*ids} & {*items} or {*ids, *items} & {*quantities}:
+            raise InputError(f"the column {labels[both.pop()]!r} is named for two purposes")
+        rest = sorted({*range(len(labels))} - {*ids, *items, *quantities})
         if self.layout != "long":
-            return ids, item_columns or rest
-        if len(rest) == (not ids) + (
-            not item_columns
-        ):  # One column remains for each missing option.
-            return ids or rest[:1], item_columns or rest[-1:]
-        if not ids or not item_columns:
-            raise InputError(
-                "say which column holds the ids and which holds the items; "
-                f"the columns are {listed(labels)}"
+            return ids, items or rest, quantities
+        if len(rest) == (not ids) + (not items):  # One column remains for each missing option.
+            return ids or rest[:1], items or rest[-1:], quantities
+        if not ids or not items:
+            missing = [name for name in ("id_column", "item_column") if not getattr(self, name)]
+            raise OptionsNeeded(
+                "say which column holds the ids and which holds the items",
+                {f"the columns are {listed(labels)}": dict.fromkeys(missing, "NAME")},
             )
-        return ids, item_columns
+        return ids, items, quantities
 
 
-def _as_tuple(names: Any) -> tuple[Hashable, ...]:
-    if names is None:
-        return ()
-    is_one = isinstance(names, str) or not hasattr(names, "__iter__")
-    return (names,) if is_one else tuple(names)
+def _parse_option(name: str, value: Any) -> Any:
+    if name in ("id_column", "columns"):
+        is_one = isinstance(value, str) or not hasattr(value, "__iter__")
+        return (value,) if is_one else tuple(value)
+    if name in ("item_column", "quantity_column"):
+        return (value,)
+    if name == "skip_lines":
+        return check_integer("the number of lines to skip", value, 0)
+    if name in ("header", "comments"):
+        if value not in (True, False) or type(value) is int:
+            raise InputError(f"the option {name} must be true or false, not {value!r}")
+        return bool(value)
+    if name == "sheet":
+        return str(value)
+    if not isinstance(value, str) or not value:
+        raise InputError(f"the option '{name.replace('_', ' ')}' must be a string, not {value!r}")
+    if name == "layout" and value not in LAYOUTS:
+        raise InputError(unknown("layout", value, LAYOUTS))
+    if name == "input_format":
+        from fimine.readers.formats import TRANSACTIONS, named_format
+
+        return named_format(TRANSACTIONS, value).name
+    if name == "separator":
+        from fimine.readers.text.delimited import parse_separator
+
+        return parse_separator(value)
+    if name == "item_separator":
+        return {"tab": "\t", "\\t": "\t", "space": " ", "\\n": "\n"}.get(value, value)
+    return value
 
 
-def folded(label: Hashable) -> str:
-    """A label in lower case and with single spaces, for comparison with others."""
-    return " ".join(str(label).casefold().split())
-
-
-def listed(labels: Sequence[Hashable], max_labels: int = 12) -> str:
-    """List the first `max_labels` labels for a message."""
-    return ", ".join([*map(repr, labels[:max_labels]), *["..."] * (len(labels) > max_labels)])
-
-
-def locate(name: Hashable, labels: Sequence[Hashable]) -> int:
-    """Return the index of the column `name`.
-
-    If no label is exactly equal to it, differences of case and spacing are ignored.
-    """
-    indexes = [position for position, label in enumerate(labels) if label == name] or [
-        position for position, label in enumerate(labels) if folded(label) == folded(name)
-    ]
-    if not indexes:
-        raise InputError(f"there is no column {name!r}; the columns are {listed(labels)}")
-    if len(indexes) > 1:
-        raise InputError(f"there are {len(indexes)} columns called {name!r}; rename all but one")
-    return indexes[0]
-
-
-def layout_choices() -> dict[str, dict[str, Any]]:
-    """The choices that an error offers for a table whose layout was not given."""
-    return {
-        "each row is a transaction, with one item in each field": {"layout": "basket"},
-        "each row is one item of a transaction": {
-            "layout": "long",
-            "id_column": "NAME",
-            "item_column": "NAME",
-        },
-        "each column is an item, and holds 0, 1 or a quantity": {"layout": "onehot"},
-        "each column is an attribute, and holds categories": {"layout": "table"},
-    }
+def layout_needed(why: str, *more_choices: tuple[str, dict[str, Any]]) -> OptionsNeeded:
+    """The error for a table whose layout was not given and does not show."""
+    long = {"layout": "long", "id_column": "NAME", "item_column": "NAME"}
+    return OptionsNeeded(
+        f"{why}, so say which layout the data has",
+        {
+            "each row is a transaction, with one item in each field": {"layout": "basket"},
+            "each row is one item of a transaction": long,
+            "each column is an item, and holds 0, 1 or a quantity": {"layout": "onehot"},
+            "each column is an attribute, and holds categories": {"layout": "table"},
+        }
+        | dict(more_choices),
+    )

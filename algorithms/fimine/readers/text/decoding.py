@@ -45,19 +45,20 @@ class DecodedText(NamedTuple):
     encoding: str
 
 
-def read_bytes(source: Source, any_encoding: bool = False) -> bytes:
+def read_bytes(source: Source, any_encoding: bool = False, any_format: bool = False) -> bytes:
     """Return all the bytes of a file, decompressed.
 
     A file that starts with binary data is refused before the rest is read. `any_encoding` allows
-    NUL bytes, which UTF-16 and UTF-32 text contains.
+    NUL bytes, which UTF-16 and UTF-32 text contains. `any_format` allows workbooks and Parquet.
     """
     with open_bytes(source) as stream:
         start = stream.read(CHUNK_SIZE)
-        for magic, advice in _BINARY_FORMATS.items():
-            if start.startswith(magic) and b"\0" in start:
-                raise InputError(f"this is {advice}")
-        if b"\0" in start and not (any_encoding or start.startswith(_UTF16_MARKS)):
-            raise InputError(_NOT_TEXT)
+        if b"\0" in start:
+            known = [what for magic, what in _BINARY_FORMATS.items() if start.startswith(magic)]
+            if known and not any_format:
+                raise InputError(f"this is not text, but {known[0]}")
+            if not (known or any_encoding or start.startswith(_UTF16_MARKS)):
+                raise InputError(_NOT_TEXT)
         if isinstance(stream, io.BufferedReader) and stream.seekable():  # This avoids a copy.
             stream.raw.seek(stream.tell() - len(start))
             return stream.raw.read() or b""
@@ -72,7 +73,17 @@ def rereadable(file: Any) -> Source:
         return InMemoryFile(name, data.encode(errors="replace") if isinstance(data, str) else data)
     if file != "-" and Path(file).is_file():
         return file
-    return InMemoryFile("standard input" if file == "-" else str(file), read_bytes(file))
+    data = read_bytes(file, any_format=True)
+    return InMemoryFile("standard input" if file == "-" else str(file), data)
+
+
+def peek(source: Source, size: int) -> bytes:
+    """Return the start of a file, without a byte-order mark, and as UTF-8 if it is in UTF-16."""
+    with open_bytes(source) as stream:
+        start = stream.read(size)
+    if start.startswith(_UTF16_MARKS):
+        return start.decode("utf-16", "ignore").encode()
+    return start.removeprefix(codecs.BOM_UTF8)
 
 
 def decode(source: Source, encoding: str | None = None, skip_lines: int = 0) -> DecodedText:

@@ -12,6 +12,8 @@ from fimine.readers.text.fields import split_fields
 from fimine.readers.text.grid import Grid, Row
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "vertical bars", " ": "spaces"}
+# What a comment begins with, for each value of the option `comments`.
+COMMENTS = {None: ("# ", "% "), True: ("#", "%"), False: ()}
 HEAD_ROWS = 1000  # The separator and the header are found from at most this many rows.
 _MIN_HEAD_ROWS = 30
 _HEAD_BYTES = 1 << 16
@@ -45,8 +47,8 @@ def parse_separator(separator: str | None) -> str | None:
 class Delimited:
     """Text from `decode` as a table. Its separator is found if it is not given.
 
-    `comments` is as for `split_fields`. If `may_be_spaces`, the separator may be found to be " ",
-    which stands for any run of spaces and tabs.
+    `comments` and `has_quotes` are as for `split_fields`. If `may_be_spaces`, the separator may be
+    found to be " ", which stands for any run of spaces and tabs.
     """
 
     def __init__(
@@ -55,10 +57,11 @@ class Delimited:
         separator: str | None = None,
         comments: Collection[str] = ("# ",),
         may_be_spaces: bool = False,
+        has_quotes: bool = True,
     ) -> None:
         if hint := re.match(rb'(?i)"?sep=([^\r\n"])"?(?=[\r\n])', utf8):  # Excel's convention
             utf8, separator = utf8[hint.end() :], separator or hint[1].decode()
-        self.utf8, self.comments = utf8, comments
+        self.utf8, self.comments, self.has_quotes = utf8, comments, has_quotes
         self.separator = separator or self._find_separator(may_be_spaces)
 
     @cached_property
@@ -66,7 +69,9 @@ class Delimited:
         return self._sample(self.separator).rows(HEAD_ROWS) or self.grid().rows(HEAD_ROWS)
 
     def grid(self, columns: Collection[int] | None = None) -> Grid:
-        grid, bad_line = split_fields(self.utf8, self.separator, self.comments, columns)
+        grid, bad_line = split_fields(
+            self.utf8, self.separator, self.comments, columns, self.has_quotes
+        )
         if bad_line:
             raise InputError(
                 f"line {bad_line} opens a quote that is never closed at the end of a field; close "
@@ -79,7 +84,7 @@ class Delimited:
         size = _HEAD_BYTES
         while True:
             end = self.utf8.find(b"\n", size) + 1 or self.utf8.find(b"\r", size) + 1 or None
-            grid = split_fields(self.utf8[:end], separator, self.comments)[0]
+            grid = split_fields(self.utf8[:end], separator, self.comments, None, self.has_quotes)[0]
             if end is None or grid.n_rows >= _MIN_HEAD_ROWS:
                 return grid
             size *= 16

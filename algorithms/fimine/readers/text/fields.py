@@ -27,6 +27,7 @@ class _Parser(Struct):
 
     text: Bytes  # ends in a line break and spare bytes; quoted fields are rewritten in place
     separator: int  # A space stands for any run of spaces and tabs.
+    quote: int  # -1 if quotes are ordinary characters
     is_comment: Bytes  # for the first two bytes of a line
     is_wanted: Bytes  # for each column up to `last_column`, which stands for the later ones too
     last_column: int
@@ -117,7 +118,7 @@ def _parse(parser: _Parser, length: int) -> bool:
             at = _field_end(text, at, _LF)
         while has_more:
             start, end = at + 1, _NOT_QUOTED
-            if text[at] == _QUOTE:
+            if text[at] == parser.quote:
                 end, at = _unquote(parser, at, length)
             if end == _BAD_QUOTE:
                 return False
@@ -145,14 +146,16 @@ def split_fields(
     separator: str,
     comments: Collection[str] = (),
     columns: Collection[int] | None = None,
+    has_quotes: bool = True,
 ) -> tuple[Grid, int | None]:
     """Split text into rows and fields. Only the fields in `columns` get a value, if that is given.
 
     Lines that begin with one of `comments` are skipped. Each of those is a character such as "#",
-    or one like "# " that whitespace must follow. Return the rows up to the first bad quote, and the
-    line of that quote or None.
+    or one like "# " that whitespace must follow. Without `has_quotes`, a quote is an ordinary
+    character everywhere. Return the rows up to the first bad quote, and its line or None.
     """
-    text = np.frombuffer(bytearray().join([utf8, b"\n", bytes(PADDING)]), np.uint8)
+    ending = np.frombuffer(b"\n" + bytes(PADDING), np.uint8)
+    text = np.concatenate([np.frombuffer(utf8, np.uint8), ending])
     is_comment = np.zeros((256, 256), np.uint8)
     for prefix in comments:
         is_comment[ord(prefix[0]), : SPACE + 1 if prefix[1:] else None] = 1
@@ -164,6 +167,7 @@ def split_fields(
     parser = _Parser(
         text=text,
         separator=ord(separator),
+        quote=_QUOTE if has_quotes else -1,
         is_comment=is_comment.ravel(),
         is_wanted=is_wanted,
         last_column=len(is_wanted) - 1,

@@ -1,7 +1,6 @@
 """FIMI files, which have one transaction on each line, with spaces or tabs between its items."""
 
 import logging
-import re
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,13 +10,6 @@ from fimine.readers.text.lines import read_lines
 from fimine.readers.text.streams import Source, open_bytes
 
 logger = logging.getLogger("fimine")
-
-# Up to ten lines of words or blocks of comments, and then at least three lines of numbers.
-_WORDS_ABOVE_NUMBERS = re.compile(
-    rb"""(?: (?: [#%@][^\r\n]*+\s++ )++  |  [\d \t]*+[^\d\s][^\r\n]*+\s++ ){1,10}+
-    (?: \d[\d \t]*+(?:[\r\n]\s*+|\Z) ){3,}+""",
-    re.VERBOSE,
-)
 
 
 def read_fimi(path: Source, keep_blank_lines: bool = False, n_threads: int = 1) -> Transactions:
@@ -37,8 +29,3 @@ def skip_blank_lines(offsets: NDArray[np.int64], path: object) -> NDArray[np.int
     lines = "blank line" if len(blank) == 1 else "blank lines, of which the first is"
     logger.warning("%s: skipped %d %s at line %d", path, len(blank), lines, blank[0] + 1)
     return np.delete(offsets, blank + 1)
-
-
-def has_words_above_numbers(start: bytes) -> bool:
-    """Whether a file's `start` has a title or a comment above lines that are all numbers."""
-    return _WORDS_ABOVE_NUMBERS.fullmatch(start.lstrip()) is not None

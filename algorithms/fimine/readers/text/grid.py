@@ -7,6 +7,7 @@ import numpy as np
 from numpy import uint32
 from numpy.typing import NDArray
 
+from fimine.data.transactions import ranges
 from fimine.native.jit import entry
 
 Integers = NDArray[np.integer[Any]]
@@ -38,7 +39,7 @@ class Column(NamedTuple):
     """A dictionary-encoded column: row r holds `values[codes[r]]`, or nothing if the code is -1."""
 
     codes: Integers
-    values: Sequence[Any]
+    values: Sequence[Any] | NDArray[Any]
 
     def renamed(self, names: Iterable[Hashable | None]) -> "Column":
         """Return the column with each value replaced by the one at its index in `names`.
@@ -110,6 +111,12 @@ class Grid(NamedTuple):
         start = self.offsets[first]
         fields = self.fields._replace(codes=self.fields.codes[start:])
         return Grid(fields, self.offsets[first:] - start, self.lines[first:])
+
+    def take(self, rows: Integers) -> "Grid":
+        """The rows with these indexes."""
+        starts, ends = self.offsets[rows].astype(np.int64), self.offsets[rows + 1].astype(np.int64)
+        fields = self.fields._replace(codes=self.fields.codes[ranges(starts, ends)])
+        return Grid(fields, np.append(0, np.cumsum(ends - starts)), self.lines[rows])
 
     def codes_at(self, position: int) -> Integers:
         """The code of each row's field at an index. It is `EMPTY` if the row is too short."""

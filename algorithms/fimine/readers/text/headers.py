@@ -12,6 +12,7 @@ from fimine.readers.text.grid import EMPTY, Grid, Row
 
 MAX_TITLE_ROWS = 20
 _NUMBER = r"[+-]?[\d.,]*\d([eE][+-]?\d+)?"
+_LISTED_NAME = r"""[^\s,;|'"\[\]]+"""
 _MISSING = {"", "?", "-", "na", "n/a", "nan", "null", "none"}
 # The words of which the names of columns are commonly made.
 _USUAL_NAME = (
@@ -127,19 +128,30 @@ def _judge(top: list[str], below: list[list[str]], n_alike: int) -> bool | None:
         values = {value for row in below for value in row[part] if value.casefold() not in _MISSING}
         shapes = set(map(_shape, values))
         n_fields += 1
-        if field in values:
+        if field in values or _is_list_of_known_names(field, values):
             n_recurring += 1
         elif "0" in _shape(field) and (_shape(field) in shapes or not below):
             n_similar += 1
         else:
             has_digits = bool(values) and all("0" in shape for shape in shapes)
             n_unlike += shapes == {"0"} or (has_digits and "0" not in _shape(field))
-            n_usual += bool(re.fullmatch(_USUAL_NAME, field[:40]))
+            n_usual += is_usual_name(field)
             n_categories += 0 < 5 * len(values) <= len(below)
     n_data = n_recurring + n_similar
     if n_unlike or 2 * n_usual > n_fields or n_usual >= 2 or n_categories >= 4:
         return None if n_data else True
     return False if n_data == n_fields or (n_recurring and 2 * n_data >= n_fields) else None
+
+
+def _is_list_of_known_names(field: str, values: set[str]) -> bool:
+    """Whether a field like `tea,jam` consists of names that the other values list too."""
+    names = re.findall(_LISTED_NAME, field)
+    return len(names) > 1 and {*names} <= {*re.findall(_LISTED_NAME, ",".join(values))}
+
+
+def is_usual_name(field: str) -> bool:
+    """Whether a field is a name that columns commonly have, such as `Order ID`."""
+    return re.fullmatch(_USUAL_NAME, field[:40]) is not None
 
 
 def _shape(field: str) -> str:

@@ -26,13 +26,15 @@ EDGE_OPTIONS = {"edges": {"header": False, "comments": True}}
 EDGE_OPTIONS |= {"csv_edges": {"header": False, "separator": ","}}
 TABLES = {"baskets": "basket", "long": "long"}
 FORMATS = ["fimi", "answers", *GRAPHS, *TABLES]
+# The csv module drops the quotes of `"Big" box`, which the real reader keeps.
+_NOT_AS_THE_CSV_MODULE = rb'[^ -~\r\n]|(?<![^,\r\n]) *"(?:[^"]|"")*+" *[^ ,\r\n]'
 # Damage that makes a reader choose a dialect or an encoding. The reference readers cannot do that,
 # so such files are not compared.
 OTHER_DIALECT = {
     "edges": rb'[\t,;|"\x80-\xff]|\A(?!1 +1\s)',
     "csv_edges": rb"",
-    "baskets": rb"[^ -~\r\n]",
-    "long": rb"[^ -~\r\n]",
+    "baskets": _NOT_AS_THE_CSV_MODULE,
+    "long": _NOT_AS_THE_CSV_MODULE,
 }
 
 
@@ -55,7 +57,9 @@ def read(form, path, rng):
     if form == "fimi":
         data = read_fimi(path, n_threads=rng.randint(1, 3))
     else:
-        data = fimine.read_transactions(path, layout=TABLES[form], header=False, separator=",")
+        plain = {"header": False, "comments": False, "separator": ",", "item_separator": "none"}
+        no_ids = {"id_column": "none"} if form == "baskets" else {}
+        data = fimine.read_transactions(path, TABLES[form], input_format="csv", **plain, **no_ids)
     rows = [data.items[start:end] for start, end in zip(data.offsets, data.offsets[1:])]  # noqa: B905
     assert all(len(set(row)) == len(row) for row in rows)
     return sorted(sorted(str(data.names[item]) for item in row) for row in rows)
@@ -109,12 +113,11 @@ def set_up():
 
     guard_pages.install()
     from fimine.readers.graphs import pairs
-    from fimine.readers.tables import long
     from fimine.readers.text import splitting, tokens
 
     # The buffers are so small that short files fill them.
     tokens._INITIAL_BITS = 3
-    splitting.CHUNK_SIZE, splitting._MIN_PART_BYTES, long._CHUNK_BYTES = 0, 64, 0
+    splitting.CHUNK_SIZE, splitting._MIN_PART_BYTES = 0, 64
     pairs.MAX_DECLARED_VERTICES = 10_000  # Damage to a header must not make a case slow.
     logging.disable()
     faulthandler.enable()

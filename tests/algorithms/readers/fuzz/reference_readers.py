@@ -72,8 +72,8 @@ def baskets(data):
 def long(data):
     rows = {}
     for key, item, *_ in (row + [""] for row in _fields(data)):  # noqa: RUF005
-        if key and item:
-            rows.setdefault(key, set()).add(item)
+        if key:
+            rows.setdefault(key, set()).update({item} - {""})
     return list(rows.values())
 
 
