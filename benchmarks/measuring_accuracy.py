@@ -1,6 +1,8 @@
 """Compare the harness's measurements with known values, and time its overhead. Linux only.
 
 python benchmarks/measuring_accuracy.py
+
+It needs the catalog's datasets chess, connect, retail and T10I4D100K.
 """
 
 import shlex
@@ -50,6 +52,8 @@ time.sleep(0.2)
 mark = open("/proc/self/status").read().split("VmHWM:")[1].split()[0]
 open(sys.argv[2], "w").write(mark)
 """
+# A small program does the same, with only the shell's own commands.
+SMALL = 'while read -r key kb _; do [ "$key" != VmHWM: ] || echo "$kb" > d; done < /proc/$$/status'
 FILL = f"{shlex.quote(sys.executable)} -S filler.py"
 
 # For each case: the contestant, the measure, and the true value or the files that add up to it.
@@ -67,13 +71,26 @@ CASES: dict[str, tuple[dict[str, str], str, float | list[str]]] = {
         "peak_mb",
         ["b", "c"],
     ),
-    f"`true` under a harness of {BALLAST_MB} MB": ({"command": "true"}, "peak_mb", 0),
+    f"a small program under a harness of {BALLAST_MB} MB": (
+        {"command": "sh small.sh"},
+        "peak_mb",
+        ["d"],
+    ),
 }
+# Problems on which a built-in miner is compared with the same miner as a command.
+PROBLEMS = [
+    {"name": "chess", "supports": [2900, 959], "tasks": ["all"]},
+    {"name": "connect", "supports": [20000], "tasks": ["closed"]},
+    {"name": "retail", "supports": [5], "tasks": ["all"]},
+    {"name": "T10I4D100K", "supports": [5], "tasks": ["maximal"]},
+]
+NOTHING_FREQUENT = [{"path": "tiny.dat", "supports": [2]}]  # No output is the right answer.
 
 
-def run(folder: Path, miners: list[object], repeats: int) -> tuple[list[Row], float]:
-    """Run a config in which nothing is frequent, so that no output is the right answer."""
-    datasets = [{"path": "tiny.dat", "supports": [2]}]
+def run(
+    folder: Path, miners: list[object], repeats: int, datasets: object = NOTHING_FREQUENT
+) -> tuple[list[Row], float]:
+    """Run a config, and return its rows and the seconds that the whole run took."""
     config = {"datasets": datasets, "miners": miners, "repeats": repeats}
     (folder / "c.yaml").write_text(yaml.safe_dump(config))
     out = tempfile.mkdtemp(dir=folder)
@@ -100,6 +117,21 @@ def print_accuracy(folder: Path) -> None:
         print(f"| {name} | `{measure}` |", " | ".join(figures), "|")
 
 
+def print_agreement(folder: Path) -> None:
+    program = {"label": "fim", "command": "fim_{task} {input} {support} {output}"}
+    rows, _ = run(folder, ["lcm", program], 2 * REPEATS + 1, PROBLEMS)
+    print("\n| problem | `process_s`: `lcm` | `fim_*` | `peak_mb`: `lcm` | `fim_*` |")
+    print("| --- | --- | --- | --- | --- |")
+    for problem in dict.fromkeys((row.dataset, row.task, row.support) for row in rows):
+        own = [row for row in rows if (row.dataset, row.task, row.support) == problem]
+        figures = [
+            f"{median(getattr(row, measure) for row in own if row.miner == label):.{places}f}"
+            for measure, places in (("process_s", 3), ("peak_mb", 1))
+            for label in ("lcm", "fim")
+        ]
+        print("| {}, {}, support {} |".format(*problem), " | ".join(figures), "|")
+
+
 def print_overhead(folder: Path) -> None:
     print(f"\n| contestant | a whole run of {MANY:,} | added to each |\n| --- | --- | --- |")
     for label, miner in {"true": {"command": "true"}, "lcm": {"miner": "lcm"}}.items():
@@ -115,7 +147,9 @@ def main() -> None:
         (folder / "tiny.dat").write_text("1\n2\n3\n")
         (folder / "truth.py").write_text(FUNCTIONS)
         (folder / "filler.py").write_text(FILLER)
+        (folder / "small.sh").write_text(SMALL)
         print_accuracy(folder)
+        print_agreement(folder)
         print_overhead(folder)
 
 

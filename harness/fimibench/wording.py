@@ -130,7 +130,9 @@ def printable(text: str) -> str:
 
 def describe_row(row: Row) -> str:
     if row.status == "ok":
-        return f"{row.miner} {row.job_s:.4f} s, {row.job_mb:.1f} MB"
+        text = f"{row.miner} {row.process_s:.4f} s, {row.peak_mb:.1f} MB"
+        is_all_job = row.job_s == row.process_s
+        return text if is_all_job else f"{text} (the job: {row.job_s:.4f} s, {row.job_mb:.1f} MB)"
     # The note is a contestant's own output, so control characters must not reach the terminal.
     note = "".join(char if char.isprintable() or char == "\n" else "?" for char in row.note)
     return f"{row.miner} {row.status}: {note}"

@@ -89,7 +89,9 @@ class Transactions:
     @cached_property
     def supports(self) -> NDArray[np.int64]:
         """The number of rows that hold each id."""
-        return np.bincount(self.items, minlength=self.n_items)
+        supports = np.zeros(self.n_items, np.int64)
+        np.add.at(supports, self.items, 1)  # `bincount` would first copy all items to 64 bits.
+        return supports
 
     def take(self, rows: ArrayLike) -> "Transactions":
         """The database of these rows, in this order; a row may be repeated."""

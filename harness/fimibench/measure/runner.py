@@ -74,6 +74,9 @@ class JobRunner:
         start_up = None
         if reply.succeeded and repeat is not None and not contestant.argv:
             start_up = self._start_ups.measure(contestant, job, repeat)
+            if self._method == "spawn" and not contestant.is_standalone:
+                # The job had a new process anyway, and sampling can miss a short one's peak.
+                start_up = start_up._replace(megabytes=reply.peak_mb - reply.job_mb)
         outcome = self._classify(server.process, reply, _measures(reply, start_up), limits)
         if self._method == "spawn":
             self.servers.stop(contestant.server_spec)

@@ -6,6 +6,7 @@ the same tiny job in the loaded process, are the start-up.
 """
 
 import json
+import logging
 import os
 from dataclasses import asdict
 from pathlib import Path
@@ -16,6 +17,8 @@ from fimibench.measure.server_pool import ServerPool, load_request
 from fimibench.measure.server_process import SERVER_SCRIPT, Reply
 
 SAMPLES = 3  # of each start-up, where it is not measured anew for every repeat
+
+log = logging.getLogger("fimibench")
 
 
 class StartUp(NamedTuple):
@@ -58,6 +61,11 @@ class StartUpMeter:
         argv = [contestant.server_spec.python, str(SERVER_SCRIPT), "", "once"]
         launcher = self._servers.get(contestant.with_server(adapter=None, identity="", module=None))
         limits = self._servers.warm_up_limits(contestant)
-        return launcher.process.request(
+        reply = launcher.process.request(
             limits, False, do="execute", argv=argv, stdin=str(self._requests), stdout=os.devnull
         )
+        if not reply.succeeded:
+            log.warning(
+                "%s failed to start a second time; its process_s is wrong", contestant.label
+            )
+        return reply
