@@ -78,5 +78,6 @@ def test_the_miners_for_dense_data_give_a_known_count(miner, real_file):
     assert found.count_by_length() == get_entry("chess").known("all", 2557).by_length
 
 
-def test_no_textbook_miner_is_a_reference():
-    assert not {kind.reference_miner for kind in KINDS.values()} & {m.name for m in TEXTBOOK}
+def test_no_textbook_miner_checks_the_answers_of_others():
+    for kind in KINDS.values():
+        assert not {kind.reference_miner, *kind.checking_miners} & {m.name for m in TEXTBOOK}
