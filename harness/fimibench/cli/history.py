@@ -29,7 +29,7 @@ def _parse_range(_: click.Context, __: click.Parameter, text: str | None) -> tup
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="The folder for the page and its figures.  [default: DIR/history]",
+    help="The folder for the pages and their figures.  [default: DIR/history]",
 )
 @threshold_option
 @click.option(
@@ -52,7 +52,7 @@ def history(
     data_dir: Path | None,
 ) -> None:
     from fimibench.gate.history import read_history
-    from fimibench.gate.history_page import COLUMNS, change_rows, summary, write_page
+    from fimibench.gate.history_page import COLUMNS, change_rows, summary, write_pages
 
     if commits and config:
         with open_checker(load_settings(config, threshold, budget, data_dir)) as checker:
@@ -67,6 +67,10 @@ def history(
     if not found.cells:
         log.error("error: no run under %s has both a commit and a measurement", folder)
         raise SystemExit(NOTHING_MEASURED)
-    page = write_page(found, out or folder / "history")
+    html, markdown = write_pages(found, out or folder / "history")
     table = text_table(COLUMNS, len(COLUMNS) - 1, change_rows(found))
-    click.echo("\n".join(filter(None, [table, f"{summary(found)}.\nPlots: {page}"])))
+    click.echo(
+        "\n".join(
+            filter(None, [table, f"{summary(found)}.\nPlots: {html}, and for GitHub {markdown}"])
+        )
+    )

@@ -217,7 +217,7 @@ def _select(
 ) -> list[list[PlannedCell]]:
     """Keep the cells whose title is in `only`, with or without the contestant's label.
 
-    The first parts of a title, such as "chess" or "chess, closed", stand for all that begin so.
+    The first words of a title, such as "chess" or "chess, closed", stand for all that begin so.
     """
     if not only:
         return sides
@@ -228,7 +228,7 @@ def _select(
         title = CellSummary.empty(label, cell, manifest).title
         titles.add(f"{label}: {title}")
         names = title, f"{label}: {title}", summary_name(label, cell)
-        matches = {text for text in only for name in names if f"{name},".startswith(f"{text},")}
+        matches = {text for text in only for name in names if _begins_with(name, text)}
         used.update(matches)
         return bool(matches)
 
@@ -243,6 +243,10 @@ def _select(
     for text in sorted(set(only) - used):
         raise InputError(f"--only: {unknown('cell', text, sorted(titles))}")
     return selected
+
+
+def _begins_with(name: str, words: str) -> bool:
+    return name.startswith(words) and name[len(words) :][:1] in ("", ",", ":", " ")
 
 
 def _advise(seconds: float, matched: Matched) -> str:

@@ -12,6 +12,9 @@ from fimibench.gate.cell_summaries import INSTRUCTIONS
 from fimibench.gate.explanations import COUNTERS, sentences, title_in
 from fimibench.gate.findings import Comparison, Finding
 from fimibench.gate.stats import FALSE_ALARM, MISS, Estimate
+from fimibench.report import tables
+from fimibench.report.page import Table
+from fimibench.report.tables import escape_markdown
 from fimibench.terminal import plain_console, plain_table
 from fimibench.wording import percent, plural, printable, significant
 
@@ -63,9 +66,6 @@ def _lines(texts: Iterable[str]) -> str:
 
 def to_markdown(comparison: Comparison) -> str:
     """What has happened comes first, since a reader begins at the top."""
-    # This module imports matplotlib, which a check without Markdown output does not need.
-    from fimibench.report.tables import escape_markdown
-
     rows, notes = list(_rows(comparison)), " ".join(_notes(comparison))
     blocks = [
         f"**{escape_markdown(headline(comparison))}.**\n",
@@ -85,9 +85,7 @@ def to_markdown(comparison: Comparison) -> str:
 
 def markdown_table(title: str, note: str, columns: Sequence[str], rows: list[list[str]]) -> str:
     """Return a caption, followed by a table if there are any rows."""
-    from fimibench.report import page, tables
-
-    text = tables.to_markdown(page.Table("", title, note, list(columns), rows))
+    text = tables.to_markdown(Table("", title, note, list(columns), rows))
     return text if rows else text.splitlines(keepends=True)[0]
 
 

@@ -1,11 +1,16 @@
 """`compare` and `history` on run folders with made-up measurements."""
 
 import json
+import math
 from xml.etree import ElementTree
 
 import pytest
 
 from fimibench.gate.history import read_history
+from fimibench.gate.history_chart import HistoryCharts
+from fimibench.report.figures.layout import lay_out
+from fimibench.report.figures.marks import marks_of
+from fimibench.report.figures.style import SIZES, Theme
 from fimibench.store import WorkRow
 from made_runs import MACHINE, rows, write_run
 
@@ -192,6 +197,19 @@ def test_a_history_names_the_commits_that_broke_and_repaired_a_cell(call, tmp_pa
         assert f"{change} m: toy" in printed
     assert "3 changes in 1 cell" in printed
     assert "wrong answer" in (tmp_path / "history" / "history-1.svg").read_text()
+    page = (tmp_path / "history" / "history.html").read_text()
+    assert "repaired by c4" in page and "still fails (crashed)" in page
+
+
+def test_a_line_is_interrupted_by_a_failure_and_has_its_interval_in_its_tips(tmp_path):
+    for day, found in enumerate([timed(1), rows("m", "wrong"), timed(1)]):
+        write_run(tmp_path / f"{day}", found, commit=f"c{day}", started=f"2027-01-1{day}T00:00:00Z")
+    history = read_history(tmp_path, None)
+    (cell,) = history.cells
+    chart = HistoryCharts(history.commits, Theme([cell.timelines[0].name])).chart(cell)
+    figure = lay_out(chart, SIZES["screen"])
+    assert [math.isnan(y) for y in figure.axes[0].lines[0].get_ydata()] == [False, True, False]
+    assert marks_of(figure).tips[0].text.startswith("c0\n1.00 s (0.990 to 1.01)")
 
 
 def test_the_history_of_an_empty_folder_is_status_4(call, tmp_path):
