@@ -48,7 +48,7 @@ def read_graph(
                 f"its rows and columns are the sides of a bipartite graph, {_USE_BICLIQUES}"
             )
         if pairs.two_sided:
-            raise InputError(f"{pairs.two_sided}, so this is a bipartite graph; {_USE_BICLIQUES}")
+            raise InputError(f"{pairs.two_sided}; if this is a bipartite graph, {_USE_BICLIQUES}")
     graph = Graph.from_pairs(pairs.ends, pairs.names, n_threads)
     ends = pairs.ends
     if pairs.directed and np.count_nonzero(ends[:, 0] != ends[:, 1]) != 2 * graph.n_edges:

@@ -62,6 +62,26 @@ def refuse_likelier_ends(
         )
 
 
+def refuse_unlikely_ends(rows: list[list[str]], ends: list[int], has_sides: bool) -> None:
+    """Raise `OptionsNeeded` if the values in the columns `ends` are hardly names of vertices."""
+    ones, others = ({"".join(row[end : end + 1]) for row in rows} - {""} for end in ends)
+    are_whole = [all(map(is_integer, names)) for names in (ones, others)]
+    have_points = [all(re.fullmatch(r"\d+\.0", name) for name in names) for names in (ones, others)]
+    if len(rows) > 2 and len(rows[0]) > 2 and ones | others <= {"0", "1", "0.0", "1.0"}:
+        cause = (
+            "the first columns have only 0 and 1; if this is a matrix, it may have only numbers "
+            "besides the names in its first row and its first column"
+        )
+    elif any(are_whole) and any(have_points) and ones and others and not has_sides:
+        cause = (
+            "one column has names like 7 and the other like 7.0, which would be different "
+            "vertices; save both columns as integers"
+        )
+    else:
+        return
+    raise OptionsNeeded(cause, {"the names are meant as they are": {"input_format": "edges"}})
+
+
 def _choice(labels: Sequence[Hashable], ends: list[int]) -> dict[str, dict[str, Any]]:
     one, other = (labels[end] for end in ends)
     return {f"the ends are in the columns {one!r} and {other!r}": {"columns": [one, other]}}

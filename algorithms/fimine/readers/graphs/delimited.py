@@ -5,8 +5,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from fimine.data.names import typed
+from fimine.data.names import Names, typed
 from fimine.errors import InputError, OptionsNeeded
+from fimine.readers.graphs.coded import coded_pairs
 from fimine.readers.graphs.columns import is_integer
 from fimine.readers.graphs.counts import apply_counts, refuse_possible_counts
 from fimine.readers.graphs.edge_table import EdgeLayout, Rows, edge_pairs, find_layout
@@ -16,15 +17,14 @@ from fimine.readers.graphs.metis import read_metis
 from fimine.readers.graphs.numbers import CutShort
 from fimine.readers.graphs.options import GraphOptions
 from fimine.readers.graphs.other_formats import COMMENTS, refuse_other_formats
-from fimine.readers.graphs.pairs import Pairs, from_texts
+from fimine.readers.graphs.pairs import Pairs
 from fimine.readers.graphs.plain_edges import read_plain_edges
 from fimine.readers.text.decoding import decode
 from fimine.readers.text.delimited import SEPARATORS, Delimited
-from fimine.readers.text.grid import EMPTY, Column
+from fimine.readers.text.grid import EMPTY
 from fimine.readers.text.headers import is_header, listed, unclear_header
 
 _SAMPLE_BYTES = 2048  # of rows, from which the layout of a plain edge list is found
-_MARKED_LINE = rb"(?<![^\r\n])[ \t]*[#%]\w[^\r\n]*"
 _VERTEX_AND_COLON = rb"(?<![^\r\n])([^\s:#%][^:\r\n]*):(?=\s|\Z)"
 
 
@@ -40,7 +40,7 @@ def read_rows(file: GraphFile) -> Pairs:
         return read_adjacency_list(file)
     rows, separator = _parse(utf8, file.options)
     if not rows.head:
-        return from_texts(np.empty(0, np.int32), [])
+        return Pairs(np.empty((0, 2), np.int32), Names([]))
     details = (*_describe(separator), *details)
     if not is_named:
         if separator == " " and (pairs := _read_if_metis(file, rows)):
@@ -66,14 +66,15 @@ def _parse(utf8: bytes, options: GraphOptions) -> tuple[Rows, str]:
 
     def parse(*comments: str) -> tuple[Rows, str]:
         table = Delimited(utf8, options.separator, comments, may_be_spaces=True)
-        return Rows(table.grid()), table.separator
+        rows = Rows(table.grid())
+        return rows if options.columns else rows.without_empty_columns(), table.separator
 
     if options.comments is False:
         return parse()
     rows, separator = parse("#", "%")
-    if options.comments or not re.search(rb"[#%]\w", utf8) or not re.search(_MARKED_LINE, utf8):
+    if options.comments or not (marked := _marked_lines(utf8)):
         return rows, separator
-    lines = Delimited(b"\n".join(re.findall(_MARKED_LINE, utf8)), separator, ()).head
+    lines = Delimited(b"\n".join(marked), separator, ()).head
     names = set(rows.grid().fields.values)
     # A word such as `#jam` that does not begin its line can only be a name.
     later = [field for line in lines for field in line.fields[1:2]]
@@ -92,6 +93,15 @@ def _parse(utf8: bytes, options: GraphOptions) -> tuple[Rows, str]:
                 {"it is a comment": {"comments": True}, "it is an edge": {"comments": False}},
             )
     return rows, separator
+
+
+def _marked_lines(utf8: bytes) -> list[bytes]:
+    """The lines that begin with a word like `#jam` or `%jam`."""
+    # A pattern that begins with the mark itself is found many times faster.
+    patterns = [mark + rb"(?<![^\r\n].)[\w\x80-\xff][^\r\n]*" for mark in (b"#", b"%")]
+    return [
+        line for pattern in patterns if pattern[:1] in utf8 for line in re.findall(pattern, utf8)
+    ]
 
 
 def _is_matrix(rows: Rows, options: GraphOptions) -> bool:
@@ -204,9 +214,9 @@ def read_adjacency_list(file: GraphFile) -> Pairs:
         raise InputError(f"line {grid.lines[vertices.argmin()]} has no vertex in its first field")
     # Each vertex is also paired with itself, which declares it even if it has no neighbours.
     codes = np.column_stack([np.repeat(vertices, grid.widths), grid.fields.codes])
-    ends, names = Column(codes[codes[:, 1] != EMPTY].ravel(), grid.fields.values).take(slice(None))
-    is_neighbour = (grid.positions()[1] > 0)[grid.fields.codes != EMPTY]
-    pairs = from_texts(ends.reshape(-1, 2)[is_neighbour], list(names))
+    is_filled = grid.fields.codes != EMPTY
+    pairs = coded_pairs(codes[is_filled], grid)
+    pairs = pairs._replace(ends=pairs.ends[(grid.positions()[1] > 0)[is_filled]])
     return pairs._replace(format="adjacency-list", details=(*_describe(separator), *details))
 
 
@@ -214,7 +224,7 @@ def read_adjacency_matrix(file: GraphFile) -> Pairs:
     utf8, details = _decode(file)
     rows, separator = _parse(utf8, file.options)
     if not rows.head:
-        return from_texts(np.empty(0, np.int32), [])
+        return Pairs(np.empty((0, 2), np.int32), Names([]))
     return _matrix_pairs(rows, file.options)._replace(details=(*_describe(separator), *details))
 
 

@@ -7,19 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fimine.errors import InputError, OptionsNeeded
+from fimine.readers.graphs.coded import coded_pairs
 from fimine.readers.graphs.columns import (
     is_integer,
     likelier_ends,
     refuse_likelier_ends,
+    refuse_unlikely_ends,
     titled_ends,
     usual_ends,
 )
 from fimine.readers.graphs.counts import Counts, leading_counts
 from fimine.readers.graphs.matrices import entry_value
 from fimine.readers.graphs.options import GraphOptions
-from fimine.readers.graphs.pairs import Pairs, from_texts
+from fimine.readers.graphs.pairs import Pairs
 from fimine.readers.text.delimited import HEAD_ROWS
-from fimine.readers.text.grid import EMPTY, Column, Grid, Row
+from fimine.readers.text.grid import EMPTY, Grid, Row
 from fimine.readers.text.headers import (
     MAX_TITLE_ROWS,
     Header,
@@ -52,11 +54,24 @@ class Rows:
     def below(self, line: int) -> "Rows":
         return Rows(self._grid.below(line)) if line else self
 
+    def without_empty_columns(self) -> "Rows":
+        """The rows without the columns that are empty throughout, as spreadsheets save some."""
+        if not self.head or not any("" in row.fields for row in self.head[:1] + self.head[-1:]):
+            return self
+        grid = self._grid
+        rows, columns = grid.positions()
+        is_kept = (np.bincount(columns, grid.fields.codes != EMPTY) > 0)[columns]
+        offsets = np.append(0, np.cumsum(np.bincount(rows[is_kept], minlength=grid.n_rows)))
+        fields = grid.fields._replace(codes=grid.fields.codes[is_kept])
+        return Rows(Grid(fields, offsets, grid.lines))
+
     @cached_property
     def samples(self) -> list[Row]:
         """The first rows, and the first row of each other length."""
-        indexes = np.unique(self._grid.widths, return_index=True)[1]
-        later = np.sort(indexes[indexes >= len(self.head)])[:30]
+        widths = self._grid.widths
+        others = np.flatnonzero(np.bincount(widths)).tolist()
+        others = sorted({*others} - {len(row.fields) for row in self.head})[:30]
+        later = sorted(int(np.argmax(widths == width)) for width in others)
         return self.head + [
             self._grid.below(line - 1).rows(1)[0] for line in self._grid.lines[later]
         ]
@@ -115,6 +130,7 @@ def _recognise_ends(body: Rows, header: Header, has_titles: bool, has_sides: boo
         )
         raise _asking(row, cause, _AS_LIST | _AS_EDGES | likelier_ends(labels, rows, has_sides))
     refuse_likelier_ends(labels, rows, has_sides)
+    refuse_unlikely_ends(rows, ends, has_sides)
     return ends
 
 
@@ -169,6 +185,8 @@ def _first_row_as_header(rows: Rows, options: GraphOptions) -> tuple[Header, boo
     if top.width == 1 or (not any(rows.first_names_recur) and not (is_in_list or options.header)):
         _refuse_title(rows, is_in_list)
     verdict = options.header or is_header(rows, n_alike=2)
+    if verdict and not options.header and top.width == 2 and not top.fields[0]:
+        raise unclear_header(top)  # It may as well be an edge that lacks a name.
     if verdict:
         return Header(top.fields[: top.width], top.line), False
     return _numbered_columns(rows), verdict is None and not all(rows.first_names_recur)
@@ -249,15 +267,21 @@ def edge_pairs(rows: Rows, layout: EdgeLayout) -> Pairs:
     """Read the edges. A header that is repeated, as in concatenated files, is left out."""
     grid = rows.grid().below(layout.header.line)
     codes = np.column_stack([grid.codes_at(index) for index in layout.ends])
-    if (is_incomplete := (codes == EMPTY).any(axis=1)).any():
-        row = grid.below(grid.lines[is_incomplete.argmax()] - 1).rows(1)[0]
+    if (is_empty := codes == EMPTY).any():
+        row = grid.below(grid.lines[is_empty.argmax() // 2] - 1).rows(1)[0]
         if row.width == 1 and grid.widths.max() > 1:
             raise _asking(row, _NEEDS_TWO_NAMES, _AS_LIST)
         raise _error(row, _NEEDS_TWO_NAMES)
     if layout.is_header_unclear:
         raise unclear_header(rows.head[0])
-    if layout.header.line and not any(is_integer(label) for label in layout.header.labels):
-        top = rows.grid().below(layout.header.line - 1)
-        codes = codes[(codes != [top.codes_at(index)[0] for index in layout.ends]).any(axis=1)]
-    ends, names = Column(codes.ravel(), grid.fields.values).take(slice(None))
-    return from_texts(ends, list(names))
+    if (
+        layout.header.line
+        and not any(map(is_integer, layout.header.labels))
+        and len(codes)
+        and max(layout.ends) < len(layout.header.labels) - (layout.header.labels[0] == "")
+    ):
+        top = rows.grid().offsets[rows.grid().n_rows - grid.n_rows - 1]
+        one, other = rows.grid().fields.codes[top + np.array(layout.ends)]
+        is_header_again = (codes[:, 0] == one) & (codes[:, 1] == other)
+        codes = codes[~is_header_again] if is_header_again.any() else codes
+    return coded_pairs(codes, grid)

@@ -8,7 +8,12 @@ import numpy as np
 
 from fimine.data.names import Names
 from fimine.errors import InputError, import_extra
-from fimine.readers.graphs.columns import refuse_likelier_ends, titled_ends, usual_ends
+from fimine.readers.graphs.columns import (
+    refuse_likelier_ends,
+    refuse_unlikely_ends,
+    titled_ends,
+    usual_ends,
+)
 from fimine.readers.graphs.graph_file import GraphFile
 from fimine.readers.graphs.listed import array_pairs, listed_pairs, missing_name
 from fimine.readers.graphs.matrices import find_margins, is_matrix, is_nonzero, matrix_pairs
@@ -65,6 +70,8 @@ def frame_pairs(source: Any, options: GraphOptions, has_sides: bool) -> Pairs | 
     labels, rows = labels[first:], [row[first:] for row in rows]
     if not (options.columns or options.input_format):
         refuse_likelier_ends(labels, rows, has_sides)
+        # In memory 7 and 7.0 are one vertex, so that doubt is as void as with two sides.
+        refuse_unlikely_ends(rows, usual_ends(labels, rows), has_sides=True)
     ends = [locate(name, labels) for name in options.columns] or usual_ends(labels, rows)
     return _edge_pairs(*(frame[:, first + end] for end in ends))
 

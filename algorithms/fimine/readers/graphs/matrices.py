@@ -117,8 +117,10 @@ def matrix_pairs(
     for side, names in enumerate(margins):
         vertices = np.array([ids.setdefault(name, len(ids)) for name in names], np.int32)
         pairs.ends[:, side] = vertices[pairs.ends[:, side]]
-    two_sided = "the rows and the columns of the matrix have different names"
-    return pairs._replace(names=Names(ids), two_sided=two_sided if len(ids) > n_rows else None)
+    if len(ids) > n_rows:
+        other = [*ids][n_rows]
+        pairs = pairs._replace(two_sided=f"the matrix has a column {other!r} but no such row")
+    return pairs._replace(names=Names(ids))
 
 
 def is_nonzero(matrix: Any) -> NDArray[np.bool_]:

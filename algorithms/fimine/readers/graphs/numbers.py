@@ -36,6 +36,12 @@ def small_number(token: Bytes, length: int) -> int:
     return shift_down(digits * (10000 << 32 | 1), 32)
 
 
+@inlined
+def plain_number(name: Bytes, length: int) -> int:
+    """Like `small_number`, but a name with a leading zero, such as `007`, is not a number."""
+    return NOT_A_NUMBER if name[0] == _ZERO and length > 1 else small_number(name, length)
+
+
 @kernel
 def _other_value(token: Bytes, length: int) -> int:
     """Return the value of a token that `small_number` rejects. It is capped at 2**58."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy import uint32, uint64
 from numpy.typing import NDArray
 
-from fimine.data.names import Names, StringTable, typed
+from fimine.data.names import Names, StringTable
 from fimine.errors import InputError
 from fimine.native.bits import low_bits, lowest_bit, popcount
 from fimine.native.jit import entry
@@ -35,15 +35,6 @@ class Pairs(NamedTuple):
     notice: str | None = None  # an assumption that the reader made, of which the user is told
     format: str = "edges"
     details: tuple[str, ...] = ()  # how a file was read, such as "separated by commas"
-
-
-def from_texts(ends: NDArray[Any], texts: list[str]) -> Pairs:
-    """The pairs whose ids are indexes of names from a file. Numbers are put in their order."""
-    names, ends = typed(texts), ends.reshape(-1, 2).astype(np.int32, copy=False)
-    if names is texts:
-        return Pairs(ends, Names(texts))
-    order = sorted(range(len(names)), key=names.__getitem__)
-    return Pairs(np.argsort(order).astype(np.int32)[ends], Names(sorted(names)))
 
 
 def join(blocks: list[NDArray[np.int32]]) -> NDArray[np.int32]:

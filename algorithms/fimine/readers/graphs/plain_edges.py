@@ -19,14 +19,14 @@ from fimine.native.pointers import Bytes, Int32s
 from fimine.native.structs import Struct
 from fimine.native.vectors import load, to_bits
 from fimine.readers.graphs.graph_file import GraphFile
-from fimine.readers.graphs.numbers import small_number
+from fimine.readers.graphs.numbers import plain_number
 from fimine.readers.graphs.pairs import Numerals, Pairs, renumber
 from fimine.readers.text.splitting import Part, split_into_parts, with_room
 from fimine.readers.text.streams import CHUNK_SIZE, open_bytes, read_chunks
 from fimine.readers.text.tokens import SPACE, Vocabulary, find_or_add, prepare
 from fimine.runtime.parallel import parallel_for, run_parallel
 
-_CR, _LF, _COMMA, _QUOTE, _HASH, _PERCENT, _ZERO = b'\r\n,"#%0'
+_CR, _LF, _COMMA, _QUOTE, _HASH, _PERCENT = b'\r\n,"#%'
 
 
 class _Scan(Struct):
@@ -95,10 +95,8 @@ def _count_later_fields(text: Bytes, at: int, end: int, separator: int) -> int:
 @inlined
 def _code_of(scan: _Scan, name: Bytes, length: int) -> int:
     """Return a name's code, as `_Scan.ends` stores it."""
-    number = small_number(name, length)
-    if number < 0 or (name[0] == _ZERO and length > 1):
-        return ~find_or_add(scan.vocabulary, name, length)[0]
-    return number
+    number = plain_number(name, length)
+    return number if number >= 0 else ~find_or_add(scan.vocabulary, name, length)[0]
 
 
 @entry("the reader of edge lists")
