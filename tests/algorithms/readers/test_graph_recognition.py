@@ -259,6 +259,7 @@ def test_every_small_edge_list_that_the_harness_writes_is_read_as_one(tmp_path):
     ("last", "edge"),
     [
         ("v1,Ann Lee,1", {"v1", "Ann Lee"}),
+        (" v1 , Ann Lee ,1", {"v1", "Ann Lee"}),
         ("v1,Ann\xa0Lee,1", {"v1", "Ann Lee"}),
         ('"v1","a,b",1', {"v1", "a,b"}),
         ('v1,x,"two/lines"', {"v1", "x"}),

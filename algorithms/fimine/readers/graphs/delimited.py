@@ -16,15 +16,15 @@ from fimine.readers.graphs.matrices import entry_value, find_margins, is_matrix,
 from fimine.readers.graphs.metis import read_metis
 from fimine.readers.graphs.numbers import CutShort
 from fimine.readers.graphs.options import GraphOptions
-from fimine.readers.graphs.other_formats import COMMENTS, refuse_other_formats
-from fimine.readers.graphs.pairs import Pairs
+from fimine.readers.graphs.other_formats import LEADING_COMMENTS, refuse_other_formats
+from fimine.readers.graphs.pairs import Numerals, Pairs
 from fimine.readers.graphs.plain_edges import read_plain_edges
 from fimine.readers.text.decoding import decode
-from fimine.readers.text.delimited import SEPARATORS, Delimited
+from fimine.readers.text.delimited import COMMENTS, SEPARATORS, Delimited
 from fimine.readers.text.grid import EMPTY
 from fimine.readers.text.headers import is_header, listed, unclear_header
 
-_SAMPLE_BYTES = 2048  # of rows, from which the layout of a plain edge list is found
+_SAMPLE_BYTES = 1024  # of rows, from which the layout of a plain edge list is found
 _VERTEX_AND_COLON = rb"(?<![^\r\n])([^\s:#%][^:\r\n]*):(?=\s|\Z)"
 
 
@@ -64,14 +64,14 @@ def _describe(separator: str) -> tuple[str, ...]:
 def _parse(utf8: bytes, options: GraphOptions) -> tuple[Rows, str]:
     """Split text into rows without its comments, and return them and their separator."""
 
-    def parse(*comments: str) -> tuple[Rows, str]:
-        table = Delimited(utf8, options.separator, comments, may_be_spaces=True)
+    def parse(comments: bool | None) -> tuple[Rows, str]:
+        table = Delimited(utf8, options.separator, COMMENTS[comments], may_be_spaces=True)
         rows = Rows(table.grid())
         return rows if options.columns else rows.without_empty_columns(), table.separator
 
     if options.comments is False:
-        return parse()
-    rows, separator = parse("#", "%")
+        return parse(False)
+    rows, separator = parse(True)
     if options.comments or not (marked := _marked_lines(utf8)):
         return rows, separator
     lines = Delimited(b"\n".join(marked), separator, ()).head
@@ -81,7 +81,7 @@ def _parse(utf8: bytes, options: GraphOptions) -> tuple[Rows, str]:
     if not names.isdisjoint(line.fields[0] for line in lines) or any(
         re.match(r"[#%]\w", field) for field in later
     ):
-        return parse("# ", "% ")
+        return parse(None)
     widths = {row.width for row in rows.head}
     for line in lines:
         is_disabled_edge = line.fields[0][1:] in names or is_integer(line.fields[0][1:])
@@ -98,10 +98,9 @@ def _parse(utf8: bytes, options: GraphOptions) -> tuple[Rows, str]:
 def _marked_lines(utf8: bytes) -> list[bytes]:
     """The lines that begin with a word like `#jam` or `%jam`."""
     # A pattern that begins with the mark itself is found many times faster.
-    patterns = [mark + rb"(?<![^\r\n].)[\w\x80-\xff][^\r\n]*" for mark in (b"#", b"%")]
-    return [
-        line for pattern in patterns if pattern[:1] in utf8 for line in re.findall(pattern, utf8)
-    ]
+    word = rb"(?<![^\r\n].)[\w\x80-\xff][^\r\n]*"
+    marks = [mark for mark in (b"#", b"%") if mark in utf8]
+    return [line for mark in marks for line in re.findall(mark + word, utf8)]
 
 
 def _is_matrix(rows: Rows, options: GraphOptions) -> bool:
@@ -110,7 +109,7 @@ def _is_matrix(rows: Rows, options: GraphOptions) -> bool:
 
 def _read_if_plain(file: GraphFile) -> Pairs | None:
     """Take the fast path if the first rows are clearly edges, and all others are like them."""
-    n_comment_bytes = len(file.start) - len(re.sub(COMMENTS, b"", file.start, count=1))
+    n_comment_bytes = len(file.start) - len(re.sub(LEADING_COMMENTS, b"", file.start, count=1))
     sample = file.start[: file.start.find(b"\n", n_comment_bytes + _SAMPLE_BYTES) + 1]
     if not sample or b'"' in sample[n_comment_bytes:].partition(b"\n")[2] or _has_colons(sample):
         return None
@@ -140,7 +139,7 @@ def _repeats_header(pairs: Pairs, layout: EdgeLayout) -> bool:
     label = layout.header.labels[0]
     if not layout.header.line or is_integer(label):
         return False
-    return f" {label} ".encode() in b" " + pairs.names.string_table.tobytes()
+    return not isinstance(pairs.names, Numerals) and label in pairs.names.objects
 
 
 def _finish(pairs: Pairs, layout: EdgeLayout, options: GraphOptions) -> Pairs:

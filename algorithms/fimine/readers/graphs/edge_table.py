@@ -274,14 +274,10 @@ def edge_pairs(rows: Rows, layout: EdgeLayout) -> Pairs:
         raise _error(row, _NEEDS_TWO_NAMES)
     if layout.is_header_unclear:
         raise unclear_header(rows.head[0])
-    if (
-        layout.header.line
-        and not any(map(is_integer, layout.header.labels))
-        and len(codes)
-        and max(layout.ends) < len(layout.header.labels) - (layout.header.labels[0] == "")
-    ):
-        top = rows.grid().offsets[rows.grid().n_rows - grid.n_rows - 1]
-        one, other = rows.grid().fields.codes[top + np.array(layout.ends)]
-        is_header_again = (codes[:, 0] == one) & (codes[:, 1] == other)
-        codes = codes[~is_header_again] if is_header_again.any() else codes
+    if layout.header.line and not any(map(is_integer, layout.header.labels)):
+        titled = rows.grid().below(layout.header.line - 1)
+        top = titled.fields.codes[: titled.offsets[1]]
+        one, other = (top[end] if end < len(top) else EMPTY for end in layout.ends)
+        if (is_repeated := (codes[:, 0] == one) & (codes[:, 1] == other)).any():
+            codes = codes[~is_repeated]
     return coded_pairs(codes, grid)

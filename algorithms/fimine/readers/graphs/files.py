@@ -56,7 +56,8 @@ def read_pairs(
         return read_text(file)
     _check_options_apply(options, format)
     pairs: Pairs = format.load()(file)
-    return pairs._replace(format=format.name)
+    # Under the suffix of an edge list, the rows may still show another format.
+    return pairs if format.name == "edges" else pairs._replace(format=format.name)
 
 
 def _read_start(stream: IO[bytes]) -> bytes:

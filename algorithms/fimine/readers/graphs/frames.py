@@ -19,6 +19,8 @@ from fimine.readers.graphs.listed import array_pairs, listed_pairs, missing_name
 from fimine.readers.graphs.matrices import find_margins, is_matrix, is_nonzero, matrix_pairs
 from fimine.readers.graphs.options import GraphOptions
 from fimine.readers.graphs.pairs import Pairs
+from fimine.readers.tables.narwhals_frames import as_frame
+from fimine.readers.text.grid import EMPTY
 from fimine.readers.text.headers import locate
 from fimine.readers.text.streams import open_bytes
 
@@ -70,7 +72,7 @@ def frame_pairs(source: Any, options: GraphOptions, has_sides: bool) -> Pairs | 
     labels, rows = labels[first:], [row[first:] for row in rows]
     if not (options.columns or options.input_format):
         refuse_likelier_ends(labels, rows, has_sides)
-        # In memory 7 and 7.0 are one vertex, so that doubt is as void as with two sides.
+        # In memory 7 and 7.0 are one vertex, just as they are harmless on two sides.
         refuse_unlikely_ends(rows, usual_ends(labels, rows), has_sides=True)
     ends = [locate(name, labels) for name in options.columns] or usual_ends(labels, rows)
     return _edge_pairs(*(frame[:, first + end] for end in ends))
@@ -101,7 +103,11 @@ def _edge_pairs(one: Any, other: Any) -> Pairs:
         return array_pairs(np.column_stack([one.to_numpy(), other.to_numpy()]))
     if one.dtype == other.dtype == nw.String and not one.implementation.is_pandas():
         both = nw.concat([one.alias("end").to_frame(), other.alias("end").to_frame()])["end"]
-        names = both.unique(maintain_order=True).to_list()
-        ids = both.replace_strict(names, range(len(names)), return_dtype=nw.Int32).to_numpy()
-        return Pairs(np.ascontiguousarray(ids.reshape(2, -1).T), Names(names))
+        table = as_frame(both.to_native())
+        assert table is not None
+        ids, names = table.column(0)
+        ends = np.ascontiguousarray(ids.reshape(2, -1).T, np.int32)
+        if (ends == EMPTY).any():
+            raise missing_name(int(np.argmax(ends == EMPTY)) // 2)
+        return Pairs(ends, Names(names))
     return listed_pairs(zip(one.to_list(), other.to_list(), strict=True))

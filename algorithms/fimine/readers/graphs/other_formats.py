@@ -4,7 +4,7 @@ import re
 
 from fimine.errors import OptionsNeeded
 
-COMMENTS = rb"(?:\s|[#%][^\r\n]*+)*+"  # those at the start of a file
+LEADING_COMMENTS = rb"(?:\s|[#%][^\r\n]*+)*+"
 # A vertex after `#`, then a line for each neighbour, perhaps with a weight, and so on.
 LGL = rb"(?:# \S++\r?\n(?:[^\s#]\S*+(?: [\d.e+-]++)?\r?\n)++){2}"
 
@@ -25,7 +25,7 @@ _SIGNATURES = {
 
 def refuse_other_formats(start: bytes, file_name: str) -> None:
     """Raise `OptionsNeeded` if a file begins as those of such a format do."""
-    text = re.sub(COMMENTS, b"", start, count=1)
+    text = re.sub(LEADING_COMMENTS, b"", start, count=1)
     names = [name for name, signature in _SIGNATURES.items() if re.match(signature, text)]
     if re.match(LGL, start) or file_name.lower().endswith(".lgl"):
         names.append("LGL")

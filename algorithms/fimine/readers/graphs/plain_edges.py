@@ -7,6 +7,7 @@ of delimited text reads the file or says what is wrong with it.
 
 import threading
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,14 +59,17 @@ def _line_end(text: Bytes, at: int) -> int:
 
 
 @inlined
-def _name_end(text: Bytes, at: int, separator: int) -> int:
-    """Return the position of the next separator, whitespace or line end."""
-    found = 0
+def _name_end(text: Bytes, start: int, mark: int, gap: int) -> int:
+    """Return the end of the name that `mark` or a byte up to `gap` follows, without its spaces."""
+    at, found = start, 0
     while not found:
         block = load(text, at)
-        found = to_bits((block <= SPACE) | (block == separator))
+        found = to_bits((block <= gap) | (block == mark))
         at += 64
-    return at - 64 + lowest_bit(found)
+    end = at - 64 + lowest_bit(found)
+    while gap != SPACE and end > start and text[end - 1] == SPACE:
+        end -= 1
+    return end
 
 
 @inlined
@@ -104,6 +108,7 @@ def _parse(scan: _Scan, length: int) -> bool:
     """Add the pairs of a chunk to `scan.ends`. Return False at a line that is not plain."""
     text, ends, separator, n_later = scan.text, scan.ends, scan.separator, scan.n_fields - 2
     mark = _COMMA if scan.takes_numbers_only else separator
+    gap = SPACE if separator == SPACE else SPACE - 1  # With another separator, names have spaces.
     prepare(scan.vocabulary)
     start, count = 0, scan.n_ends
     while start < length:
@@ -117,18 +122,18 @@ def _parse(scan: _Scan, length: int) -> bool:
             if text[first + 1] > SPACE and not scan.takes_numbers_only:
                 return False  # `#word` may be a name.
         elif first < end:
-            first_end = _name_end(text, first, mark)
+            first_end = _name_end(text, first, mark, gap)
             second = _skip_blanks(text, first_end, end, separator)
             if text[second] == mark:
                 second = _skip_blanks(text, second + 1, end, separator)
             elif separator != SPACE:
                 return False
-            second_end = _name_end(text, second, mark)
+            second_end = _name_end(text, second, mark, gap)
             if first_end == first or second_end == second:
                 return False
             after = _skip_blanks(text, second_end, end, separator)
             if after < end or n_later:
-                is_cut = separator != SPACE and text[after] != separator  # by a space in the name
+                is_cut = separator != SPACE and text[after] != separator  # by a tab in the name
                 if is_cut or not n_later:
                     return False
                 if _count_later_fields(text, second_end, end, separator) != n_later:
@@ -223,7 +228,7 @@ def _plain_names(vocabulary: Vocabulary) -> Names | None:
     if not utf8.isascii():
         from fimine.readers.text.decoding import clean
 
-        if clean(text := utf8.decode()) != text or len(text.split()) != len(names):
+        if clean(text := utf8.decode()) != text:
             return None
     return None if b'"' in utf8 else names
 
@@ -231,4 +236,8 @@ def _plain_names(vocabulary: Vocabulary) -> Names | None:
 def _concatenate(first: Names, second: Names) -> Names:
     one, other = first.string_table, second.string_table
     starts = np.append(one.starts, other.starts[1:] + one.starts[-1])
-    return Names(StringTable(one.tobytes() + other.tobytes(), starts))
+    text = one.tobytes() + other.tobytes()
+    if text.count(b" ") == len(starts) - 1:
+        return Names(StringTable(text, starts))
+    # Names with spaces are printed in quotes, so this text is not yet their string table.
+    return Names(text[start : end - 1].decode() for start, end in pairwise(starts.tolist()))

@@ -10,11 +10,11 @@ from fimine.errors import OptionsNeeded
 from fimine.readers.graphs.counts import Counts, refuse_possible_counts
 from fimine.readers.graphs.graph_file import GraphFile
 from fimine.readers.graphs.options import GraphOptions
-from fimine.readers.graphs.other_formats import COMMENTS, LGL
+from fimine.readers.graphs.other_formats import LEADING_COMMENTS, LGL
 from fimine.readers.graphs.pairs import Pairs
 from fimine.readers.graphs.plain_edges import read_number_pairs
 
-_TWO_NUMBERS_FIRST = COMMENTS + rb"(\d{1,99})[ \t,]+(\d{1,99})[ \t]*(?:[\r\n]|\Z)"
+_TWO_NUMBERS_FIRST = LEADING_COMMENTS + rb"(\d{1,99})[ \t,]+(\d{1,99})[ \t]*(?:[\r\n]|\Z)"
 # What the first comments of a file from SNAP or KONECT say.
 _DIRECTED = rb"(?im)^(#\s*directed\b|%\s*asym\b)"
 _BIPARTITE = rb"\s*%\s*bip\b"

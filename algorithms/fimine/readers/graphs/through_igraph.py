@@ -22,7 +22,7 @@ def read_pajek(file: GraphFile) -> Pairs:
     _refuse_several(len(re.findall(rb"\*(?i:network)\s", text)))
     # igraph takes no number and title for a relation, as in `*Arcs :1 "likes"`.
     graph = _parse(re.sub(rb"(\*(?i:arcs|edges)\w*)[ \t]*:[^\r\n]*", rb"\1", text), "Pajek")
-    numbers = [str(vertex + 1) for vertex in range(graph.vcount())]
+    numbers = [*map(str, range(1, graph.vcount() + 1))]
     labels = zip(_texts(graph, "name") or numbers, numbers, strict=True)
     return _named(graph, labels=[label or number for label, number in labels], numbers=numbers)
 
@@ -91,7 +91,7 @@ def _texts(graph: Any, attribute: str) -> list[str]:
 def _named(graph: Any, **candidates: list[str]) -> Pairs:
     """Name the vertices by the first of the `candidates` in which each has a name of its own."""
     for title, texts in candidates.items():
-        texts = [text if text.isascii() else clean(text) for text in texts]
+        texts = texts if "".join(texts).isascii() else [*map(clean, texts)]
         if len(set(texts) - {""}) == graph.vcount():
             pairs = igraph_pairs(graph, Names(typed(texts)))
             return pairs._replace(details=(f"vertices named by their {title}",))
