@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 
 from fimine.data.graph import Graph
 from fimine.native.jit import entry, inlined
-from fimine.native.pointers import Int32s, Int64s, copy, prefetch
+from fimine.native.pointers import Int32s, Int64s, as_int32s, copy, prefetch
 from fimine.native.structs import Struct
 
 _BATCH_SIZE = 256  # the number of vertices that are removed together
 _PREFETCH_DISTANCE = 64  # in neighbours
+# A list of neighbours has this many spare entries, for vector loads and prefetching.
+SPARE_NEIGHBOURS = 64
 
 
 class _Peeling(Struct):
@@ -82,3 +84,45 @@ def _list_neighbours(state: _Peeling, batch: Int32s, size: int) -> int:
         copy(state.touched + count, neighbours + start, end - start)
         count += end - start
     return count
+
+
+class NeighbourLists(Struct):
+    """Vertex v has the list `neighbours[starts[v]:starts[v + 1]]`."""
+
+    starts: Int64s
+    neighbours: Int32s
+
+    def __init__(self, graph: Graph) -> None:
+        starts = np.zeros(graph.n_vertices + 1, np.int64)
+        super().__init__(
+            starts=starts, neighbours=np.zeros(graph.n_edges + SPARE_NEIGHBOURS, np.int32)
+        )
+
+
+def orient(graph: Graph, ranks: NDArray[np.int32]) -> tuple[NeighbourLists, NeighbourLists]:
+    """Each vertex's earlier neighbours in the order of `ranks`, and its later ones."""
+    earlier, later = NeighbourLists(graph), NeighbourLists(graph)
+    _orient(graph.offsets, graph.neighbours, ranks, earlier, later)
+    return earlier, later
+
+
+@entry()
+def _orient(
+    offsets: NDArray[np.int64],
+    neighbours: NDArray[np.int32],
+    ranks: NDArray[np.int32],
+    earlier: NeighbourLists,
+    later: NeighbourLists,
+) -> None:
+    before, after, n_after = earlier.neighbours, later.neighbours, 0
+    last = len(neighbours) - 1
+    for vertex in range(len(ranks)):
+        rank = ranks[vertex]
+        for position in range(offsets[vertex], offsets[vertex + 1]):
+            prefetch(
+                as_int32s(ranks.ctypes.data) + neighbours[min(position + SPARE_NEIGHBOURS, last)]
+            )
+            before[position - n_after] = after[n_after] = neighbour = neighbours[position]
+            n_after += ranks[neighbour] > rank
+        earlier.starts[vertex + 1] = offsets[vertex + 1] - n_after
+        later.starts[vertex + 1] = n_after

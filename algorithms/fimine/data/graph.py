@@ -74,6 +74,23 @@ class Graph:
         upward = tails < self.neighbours
         return np.column_stack([tails[upward], self.neighbours[upward]])
 
+    def neighbours_of(self, vertex: int) -> NDArray[np.int32]:
+        return self.neighbours[self.offsets[vertex] : self.offsets[vertex + 1]]
+
+    def subgraph(self, vertices: NDArray[Any]) -> "Graph":
+        """These ascending ids, numbered from 0, with the edges between them."""
+        starts, degrees = (
+            self.offsets[vertices],
+            self.offsets[vertices + 1] - self.offsets[vertices],
+        )
+        bounds = np.append(0, np.cumsum(degrees))
+        heads = self.neighbours[np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], degrees)]
+        numbers = np.full(self.n_vertices, -1, np.int32)
+        numbers[vertices] = np.arange(len(vertices))
+        kept = np.flatnonzero(numbers[heads] >= 0)
+        names = [self.names[vertex] for vertex in vertices.tolist()]
+        return Graph(np.searchsorted(kept, bounds), numbers[heads[kept]], names, trusted=True)
+
     def describe(self) -> dict[str, float]:
         return {"vertices": self.n_vertices, "edges": self.n_edges, "max_degree": self.max_degree}
 

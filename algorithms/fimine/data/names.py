@@ -2,16 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fimine.errors import InputError
+
 DIVIDER = "|"  # stands between the two sides of a result in a line of text
 
 _PADDING = 64  # kernels copy names a vector at a time, and may read past the last one
+_MAX_TO_SUGGEST = 100_000  # names among which a misspelt one is looked for
 _NUMERAL = re.compile(r"0|-?[1-9][0-9]{0,30}")
 _NUMERALS = re.compile(f"(?:(?:{_NUMERAL.pattern}) )*+".encode())
 _NEEDS_QUOTES = re.compile(r'[\s"\x00-\x1f]')
@@ -74,6 +77,35 @@ class Names(Sequence[Any]):
     @cached_property
     def string_table(self) -> StringTable:
         return StringTable.of(f"{format_name(name)} " for name in self.objects)
+
+    def ids_of(self, names: Any, what: str) -> tuple[int, ...]:
+        """The ids of a collection of names, or of one name. `what` they are is for the error.
+
+        A number and its text stand for each other, since a command line has only text.
+
+        >>> Names([10, 20, 30]).ids_of([30, "10"], "item")
+        (2, 0)
+        """
+        is_one = isinstance(names, str | bytes) or not isinstance(names, Iterable)
+        if is_one or (isinstance(names, tuple) and names in self._ids):
+            names = [names]
+        return tuple(self._id_of(name, what) for name in names)
+
+    @cached_property
+    def _ids(self) -> dict[Any, int]:
+        return dict(zip(self.objects, range(len(self)), strict=True))
+
+    def _id_of(self, name: Any, what: str) -> int:
+        if isinstance(name, Hashable):
+            for spelling in (name, str(name), *typed([str(name)])):
+                if spelling in self._ids:
+                    return self._ids[spelling]
+        from difflib import get_close_matches
+
+        words = [known for known in self.objects[:_MAX_TO_SUGGEST] if isinstance(known, str)]
+        nearest = get_close_matches(str(name), words, n=1)
+        hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+        raise InputError(f"the data has no {what} {name!r}{hint}")
 
     @property
     def side_ranges(self) -> list[range]:

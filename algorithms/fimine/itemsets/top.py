@@ -1,28 +1,24 @@
 """The k most frequent itemsets, from any miner: find the support that the k-th has."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
 from fimine.data.transactions import Transactions
 from fimine.runtime.pool import WorkerPool
-from fimine.search.materialize import MemoryEstimate, materialize, sorting_cost
+from fimine.search.ordered import OrderedResults
 from fimine.search.results import Results
 from fimine.search.running import PreparedSearch
-from fimine.sinks.formats import open_batch_writer
-from fimine.sinks.ordering import NameOrder
 
-_ESTIMATE = MemoryEstimate(
-    "with its ties, the ordered list",
-    sorting_cost,
-    "Ask for fewer, for shorter or for closed itemsets, or give a support, which needs no order",
+_ADVICE = (
+    "Ask for fewer, for shorter or for closed itemsets, or give a support, which needs no order"
 )
 _FEW = 1 << 16  # results that are listed in less time than another search would take
 
 
-class TopResults(Results[tuple[tuple[Any, ...], int]]):
+class TopResults(OrderedResults[tuple[tuple[Any, ...], int]]):
     """The `k` most frequent of some results and their ties, listed and written in order."""
 
     def __init__(
@@ -37,8 +33,7 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
 
         Maximal itemsets change with the support, so they have no `search_at` and are filtered.
         """
-        self._shape, self._names, self._n_rows = unranked._shape, unranked._names, unranked._n_rows
-        self._unranked, self._derived_from = unranked._prepared, None
+        super().__init__(unranked, _ADVICE)
         self._k, self._data, self._floor, self._search_at = k, data, floor, search_at
 
     @cached_property
@@ -81,20 +76,3 @@ class TopResults(Results[tuple[tuple[Any, ...], int]]):
         for batch in prepared.batches():
             np.add.at(counts, batch.supports, 1)
         return int(np.flatnonzero(np.cumsum(counts[::-1])[::-1] >= self._k).max(initial=0))
-
-    def __iter__(self) -> Iterator[tuple[tuple[Any, ...], int]]:
-        from fimine.sinks.tuples import to_tuples
-
-        by_name = NameOrder(self._names)
-        for batch in materialize(self._prepared, by_name, _ESTIMATE):
-            yield from to_tuples(batch, by_name.names)
-
-    def _write(self, stream: IO[bytes], format: str) -> int:
-        by_name, count = NameOrder(self._names), 0
-        batches = materialize(self._prepared, by_name, _ESTIMATE)
-        writer = open_batch_writer(stream, format, by_name, self._shape, self._n_rows)
-        for batch in batches:
-            writer.write(writer.encode(batch))
-            count += len(batch.ends)
-        writer.finish()
-        return count

@@ -107,6 +107,12 @@ class WorkerPool:
 
     # For the code that takes the results.
 
+    def raise_min_length(self, length: int) -> None:
+        """Tell a running search that it may skip the results that are shorter than this."""
+        self.min_length = max(self.min_length, length)
+        for out in self.buffers:
+            out.min_length = self.min_length
+
     @contextmanager
     def running(
         self, search: Callable[["WorkerPool"], None], done: Callable[[], None]
@@ -187,6 +193,7 @@ class WorkerPool:
 
         try:
             out = self._local.out = RecordBuffer(self.longest, on_flush, self._counting)
+            out.min_length = self.min_length
             self.buffers.append(out)
             drain = self._open_sink(out)
             with out.on_flush:

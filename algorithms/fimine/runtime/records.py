@@ -44,6 +44,7 @@ class RecordBuffer(Struct):
     budget: int  # work left until the next flush; negative while work is being counted
     work_wanted: bool  # another thread is idle; see `WorkerPool.share`
     on_flush: Callback
+    min_length: int  # a miner may skip shorter results; this may rise during a search
     only_counts: bool  # no sink needs the items of the results; see `count_results`
     counts_by_length: Int64s
     counting: bool

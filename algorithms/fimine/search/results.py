@@ -55,17 +55,20 @@ class Results(Generic[Result]):
         lengths: Lengths,
         progress: bool = True,
         derived_from: "Results[Any] | None" = None,
+        containing: tuple[int, ...] = (),
+        excluding: tuple[int, ...] = (),
     ) -> None:
         """`longest` bounds both the length of a result and the depth of `search`.
 
         If `search` makes one result of each result of another search, `derived_from` is that one.
-        It is quicker to count, and its work is the work that matters.
+        It is quicker to count, and its work is the work that matters. `containing` and `excluding`
+        are ids by which the results of `search` are yet to be filtered.
         """
         # To a job and its sinks, a divider is one more item.
         extra = shape.n_dividers
         self._prepared = PreparedSearch(
             search, longest + extra, n_threads, lengths.shifted(extra), progress
-        )
+        )._replace(containing=containing, excluding=excluding)
         self._shape, self._names, self._n_rows = shape, names, n_rows
         self._derived_from = derived_from
         self._is_limited = not lengths.admit_all(len(shape.sides), longest)

@@ -42,6 +42,8 @@ class PreparedSearch(NamedTuple):
     lengths: Lengths
     progress: bool = False
     min_support: int = 0  # a further limit, above the support of the search
+    containing: tuple[int, ...] = ()  # only the results that hold all these ids are kept
+    excluding: tuple[int, ...] = ()  # and none of these
 
     def new_pool(
         self, open_sink: Callable[[RecordBuffer], Drain], counting: bool = False
@@ -163,7 +165,22 @@ class PreparedSearch(NamedTuple):
         open_sink: Callable[[RecordBuffer], Drain],
         by_length: bool = True,
     ) -> Drain:
-        """Open a sink that sees only the results within the limits."""
+        """Open a sink that sees only the results with the right items and within the limits."""
+        if not self.containing and not self.excluding:
+            return self._limited(out, pool, open_sink, by_length)
+        from fimine.sinks.item_filter import ItemFilter
+
+        stage = ItemFilter(out, self.longest, self.containing, self.excluding, lambda: drain())
+        drain: Drain = self._limited(stage.out, pool, open_sink, by_length)
+        return stage.drain
+
+    def _limited(
+        self,
+        out: RecordBuffer,
+        pool: WorkerPool,
+        open_sink: Callable[[RecordBuffer], Drain],
+        by_length: bool,
+    ) -> Drain:
         if not self.min_support and (not by_length or self.lengths.admit_all(1, self.longest)):
             return open_sink(out)
         from fimine.sinks.filtering import ResultFilter

@@ -21,6 +21,11 @@ CLIQUES, BICLIQUES = KINDS["cliques"], KINDS["bicliques"]
 SEARCHES = {task: (CLIQUES, task) for task in CLIQUES.tasks} | {
     BICLIQUES.name: (BICLIQUES, BICLIQUES.default_task)
 }
+# The options that only one of the two kinds has.
+OWN_OPTIONS = {
+    CLIQUES.name: ("top", "containing", "excluding"),
+    BICLIQUES.name: ("min_left", "min_right"),
+}
 
 
 @click.command()
@@ -37,6 +42,23 @@ SEARCHES = {task: (CLIQUES, task) for task in CLIQUES.tasks} | {
     help="See `fimibench miners`.  "
     f"[default: {CLIQUES.reference_miner}; for bicliques, {BICLIQUES.reference_miner}]",
 )
+@click.option(
+    "--top", type=int, metavar="K", help="List the K largest cliques and their ties, in order."
+)
+@click.option(
+    "--containing",
+    multiple=True,
+    metavar="NAME",
+    help="List only the cliques that hold this vertex. It may be repeated.",
+)
+@click.option(
+    "--excluding",
+    multiple=True,
+    metavar="NAME",
+    help="List only the cliques that lack this vertex. It may be repeated.",
+)
+@click.option("--min-left", type=int, metavar="N", help="The least size of a biclique's left side.")
+@click.option("--min-right", type=int, metavar="N", help="The least size of its right side.")
 @result_options
 @search_options
 @input_format_option(GRAPHS)
@@ -64,6 +86,11 @@ def cliques(
     graph, and each maximal biclique is written as `1 2 | a b`.
     """
     kind, task = SEARCHES[task]
+    other = BICLIQUES if kind is CLIQUES else CLIQUES
+    for name in OWN_OPTIONS[other.name]:
+        if options.pop(name) not in (None, ()):
+            tasks = " or ".join(f"--task {key}" for key in SEARCHES if SEARCHES[key][0] is other)
+            raise click.UsageError(f"--{name.replace('_', '-')} needs {tasks}.")
     logging.getLogger("fimine").setLevel(logging.INFO)  # At this level it reports what was read.
     with asking_for_options():
         found = kind.find(file, task=task, miner=miner or kind.reference_miner, **options)

@@ -93,6 +93,16 @@ def test_miners_agree_on_random_graphs(n, p):
     assert fimine.find_cliques(graph, "all").count_by_length() == everything
 
 
+def test_dense_parts_inside_and_outside_the_core_agree_with_a_baseline():
+    """The blocks are too many for one matrix, and their neighbourhoods take two words."""
+    rng, block = np.random.default_rng(1), np.array(list(combinations(range(75), 2)))
+    blocks = [rng.permutation(block)[4:] + 70 * index for index in range(40)]
+    graph = fimine.read_graph(rng.permutation(3000)[np.concatenate(blocks)])
+    assert (
+        fimine.find_cliques(graph).digest() == fimine.find_cliques(graph, miner="tomita").digest()
+    )
+
+
 @every_miner
 def test_the_empty_graph_has_no_cliques(miner, task):
     assert list(fimine.find_cliques([], task, miner)) == []

@@ -8,23 +8,16 @@ The argument `words` is the node's width. It is passed separately, so that the f
 specialised for the constant 1.
 """
 
-from fimine.cliques.degeneracy.state import Node, Search, new_node, words_for
+from fimine.cliques.bitsets import compress_word, compress_words, count_bits, words_for
+from fimine.cliques.degeneracy.colouring import bound_branches
+from fimine.cliques.degeneracy.state import Node, Search, end_rows, new_node
 from fimine.cliques.degeneracy.table import tabulate
 from fimine.native.arena import alloc32, alloc64, release
-from fimine.native.bits import choose, low_bits, lowest_bit, popcount, shift_down
-from fimine.native.extract import extract_bits
+from fimine.native.bits import choose, low_bits, lowest_bit, popcount
 from fimine.native.jit import inlined, kernel
-from fimine.native.pointers import Int64s
+from fimine.native.pointers import Int32s, Int64s
 from fimine.native.vectors import append, lanes64, load, reduce_max, splat64, to_bits, where
 from fimine.runtime.records import MAX_CHOICES, count_work, emit, set_item
-
-
-@inlined
-def count_bits(bits: Int64s, words: int) -> int:
-    count = 0
-    for word in range(words):
-        count += popcount(bits[word])
-    return count
 
 
 @inlined
@@ -34,41 +27,43 @@ def _select_rows(node: Node, child: Node, vertex: int, words: int) -> bool:
     Return False if one of them holds all the child's candidates, since no clique below the child is
     then maximal.
     """
-    rows, stride, n_rows, candidates = node.rows, node.stride, node.n_rows, child.candidates
-    selected, child_stride = child.rows, child.stride
+    rows, stride, selected, child_stride = node.rows, node.stride, child.rows, child.stride
     keys, key = rows + (vertex >> 6 if words > 1 else 0) * stride, 1 << (vertex & 63)
-    count = covering = 0
-    for at in range(0, n_rows, 8):
-        holds = ((load(keys, at) & key) != 0) & (lanes64() < n_rows - at)
-        common = lacking = splat64(0)
+    first_candidates, count, covering = child.candidates[0], 0, splat64(0)
+    for at in range(0, node.n_rows, 8):
+        lacking = ~load(keys, at) & key
+        holds = lacking == 0
+        if words > 1 and to_bits(holds) == 0:
+            continue
+        common = splat64(0)
         for word in range(words):
-            common |= load(rows, word * stride + at) & candidates[word]
-            lacking |= ~load(rows, word * stride + at) & candidates[word]
-        covering |= to_bits(holds & (lacking == 0))
+            candidates = child.candidates[word] if word else first_candidates
+            common |= load(rows, word * stride + at) & candidates
+            lacking |= ~load(rows, word * stride + at) & candidates
+        covering |= where(lacking == 0, splat64(-1), 0)
         kept, end = holds & (common != 0), count
         for word in range(words):
             end = append(
                 selected + word * child_stride, count, load(rows, word * stride + at), kept
             )
         count = end
-    child.n_rows = count
-    return covering == 0
+    end_rows(child, count, words)
+    return to_bits(covering < 0) == 0
 
 
 @inlined
 def _pivot_on_row(node: Node, words: int) -> None:
     """Take the row with the most candidates as the pivot, and branch on those that it lacks."""
-    rows, stride, n_rows, candidates = node.rows, node.stride, node.n_rows, node.candidates
-    best = splat64(0)
-    for at in range(0, n_rows, 8):
+    rows, stride, candidates, best = node.rows, node.stride, node.candidates, splat64(0)
+    for at in range(0, node.n_rows, 8):
         degrees = splat64(0)
         for word in range(words):
             degrees += popcount(load(rows, word * stride + at) & candidates[word])
-        scores = where(lanes64() < n_rows - at, degrees << 32 | (lanes64() + at), 0)
+        scores = degrees << 32 | (lanes64() + at)
         best = where(scores > best, scores, best)
     pivot = reduce_max(best) & low_bits(32)
     for word in range(words):
-        node.branches[word] = candidates[word] & ~choose(n_rows > 0, rows[word * stride + pivot], 0)
+        node.branches[word] = candidates[word] & ~rows[word * stride + pivot]
     node.free, node.owns_all_cliques = -1, True
 
 
@@ -90,43 +85,37 @@ def _pivot_on_candidate(node: Node, words: int) -> None:
 
 
 @inlined
-def _compress_set(
-    node: Node,
-    sets: Int64s,
-    stride: int,
-    compressed: Int64s,
-    compressed_stride: int,
-    n_compressed: int,
-) -> None:
-    """Renumber one set, so that the node's candidates become 0, 1, 2 and so on."""
-    bits = used = done = 0
-    for word in range(node.words):
-        mask = node.candidates[word]
-        part, size = extract_bits(sets[word * stride], mask), popcount(mask)
-        bits |= part << used
-        if used + size >= 64:
-            compressed[done * compressed_stride] = bits
-            bits, done = shift_down(shift_down(part, 1), 63 - used), done + 1
-        used = (used + size) & 63
-    if done < n_compressed:
-        compressed[done * compressed_stride] = bits
+def _compress_sets(node: Node, ids: Int32s, adjacency: Int64s, words: int) -> None:
+    candidates, old_words, rows, stride, index = (
+        node.candidates,
+        node.words,
+        node.rows,
+        node.stride,
+        0,
+    )
+    for word in range(old_words):
+        rest = candidates[word]
+        while rest:
+            vertex, rest = 64 * word + lowest_bit(rest), rest & (rest - 1)
+            neighbours = node.adjacency + vertex * old_words
+            if words == 1:
+                adjacency[index] = compress_word(neighbours, 1, candidates, old_words)
+            else:
+                compress_words(neighbours, 1, candidates, old_words, adjacency + index * words, 1)
+            ids[index], index = node.ids[vertex], index + 1
+    for row in range(node.n_rows):
+        if words == 1:
+            rows[row] = compress_word(rows + row, stride, candidates, old_words)
+        else:
+            compress_words(rows + row, stride, candidates, old_words, rows + row, stride)
 
 
 @kernel
 def _compress_node(search: Search, node: Node, size: int) -> None:
     """Renumber the node's candidates, so that its sets take fewer words. Rows shrink in place."""
-    words, index = words_for(size), 0
+    words = words_for(size)
     ids, adjacency = alloc32(search.arena, size), alloc64(search.arena, size * words)
-    for word in range(node.words):
-        rest = node.candidates[word]
-        while rest:
-            vertex, rest = 64 * word + lowest_bit(rest), rest & (rest - 1)
-            _compress_set(
-                node, node.adjacency + vertex * node.words, 1, adjacency + index * words, 1, words
-            )
-            ids[index], index = node.ids[vertex], index + 1
-    for row in range(node.n_rows):
-        _compress_set(node, node.rows + row, node.stride, node.rows + row, node.stride, words)
+    _compress_sets(node, ids, adjacency, words)
     count_work(search.out, node.depth, 0, (size + node.n_rows) * node.words)
     for word in range(words):
         node.candidates[word] = low_bits(size - 64 * word)
@@ -140,7 +129,7 @@ def open_node(search: Search, node: Node, words: int) -> bool:
     For a small node, report all the results below it and return False.
     """
     size = count_bits(node.candidates, words)
-    if node.depth + size < search.min_length:
+    if node.depth + size < search.out.min_length:
         return False
     if size == 0 or node.n_fixed >= search.max_length:
         if size == 0 or not search.maximal:
@@ -151,11 +140,14 @@ def open_node(search: Search, node: Node, words: int) -> bool:
         words = node.words
     if size <= search.max_table_size:
         tabulate(search, node, size)
-    elif search.maximal:
+        return False
+    if search.maximal:
         _pivot_on_row(node, words)
     else:
         _pivot_on_candidate(node, words)
-    return size > search.max_table_size
+    if node.depth + 1 < search.out.min_length:
+        bound_branches(search, node)
+    return True
 
 
 @inlined

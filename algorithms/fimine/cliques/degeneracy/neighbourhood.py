@@ -2,14 +2,16 @@
 
 The root's candidates are the vertex's later neighbours. Every edge is in the list of later
 neighbours of one of its ends. So only those short lists are read, and never all the neighbours of a
-vertex of high degree.
+vertex of high degree. For two vertices of the dense core, its matrix is read instead.
 """
 
-from fimine.cliques.degeneracy.state import NeighbourLists, Node, Search, new_node, words_for
+from fimine.cliques.bitsets import compress_word, compress_words, words_for
+from fimine.cliques.degeneracy.state import Node, Search, end_rows, new_node
+from fimine.cliques.order import NeighbourLists
 from fimine.native.arena import alloc64
 from fimine.native.bits import low_bits, lowest_bit, popcount
 from fimine.native.jit import inlined, kernel
-from fimine.native.pointers import Int32s, Int64s, prefetch
+from fimine.native.pointers import Int32s, Int64s, clear, prefetch
 from fimine.native.vectors import (
     LANES32,
     Vector,
@@ -90,28 +92,65 @@ def _to_set(
 
 
 @inlined
+def _mark_in_core(search: Search, ids: Int32s, size: int) -> None:
+    clear(search.core_candidates, search.core.words)
+    for index in range(size):
+        number = search.core.numbers[ids[index]]
+        search.core_candidates[number >> 6] |= 1 << (number & 63)
+
+
+@inlined
+def _set_from_core(search: Search, vertex: int, target: Int64s, stride: int, words: int) -> int:
+    """Write the set of the candidates adjacent to a vertex of the core, and return its size."""
+    core, size = search.core, 0
+    row = core.matrix + core.numbers[vertex] * core.words
+    if words == 1:
+        target[0] = compress_word(row, 1, search.core_candidates, core.words)
+    else:
+        compress_words(row, 1, search.core_candidates, core.words, target, stride)
+    for word in range(words):
+        size += popcount(target[word * stride])
+    return size
+
+
+@inlined
 def _fill(search: Search, node: Node, vertex: int, size: int, words: int) -> bool:
     """Fill a root's matrix, candidates and rows. Return False if it has no maximal clique."""
-    earlier, later, ids = search.earlier, search.later, node.ids
+    earlier, later, ids, core_numbers = search.earlier, search.later, node.ids, search.core.numbers
     id_filter, filtered = _make_filter(ids, size), search.filtered
     rows, stride, n_rows = node.rows, node.stride, 0
+    is_in_core = core_numbers[vertex] >= 0  # and then so are the candidates
+    if is_in_core:
+        _mark_in_core(search, ids, size)
     if search.maximal:
         for index in range(earlier.starts[vertex], earlier.starts[vertex + 1]):
-            count = _filter_neighbours(later, earlier.neighbours, index, id_filter, filtered)
-            n_adjacent = _to_set(search, node, size, count, rows + n_rows, stride, words)
+            neighbour = earlier.neighbours[index]
+            if is_in_core and core_numbers[neighbour] >= 0:
+                n_adjacent = _set_from_core(search, neighbour, rows + n_rows, stride, words)
+            else:
+                count = _filter_neighbours(later, earlier.neighbours, index, id_filter, filtered)
+                n_adjacent = _to_set(search, node, size, count, rows + n_rows, stride, words)
             if n_adjacent == size:  # this earlier neighbour extends every clique
                 return False
             n_rows += n_adjacent > 0
     node.adjacency = adjacency = alloc64(search.arena, size * words)
     for one in range(size):
-        count = _filter_neighbours(later, ids, one, id_filter, filtered)
-        _to_set(search, node, size, count, adjacency + one * words, 1, words)
-    _symmetrise(adjacency, size, words)
+        if is_in_core:
+            _set_from_core(search, ids[one], adjacency + one * words, 1, words)
+        else:
+            count = _filter_neighbours(later, ids, one, id_filter, filtered)
+            _to_set(search, node, size, count, adjacency + one * words, 1, words)
+    if not is_in_core:
+        _symmetrise(adjacency, size, words)
     for word in range(words):
         node.candidates[word] = low_bits(size - 64 * word)
-        for one in range(size * search.maximal):
-            rows[word * stride + n_rows + one] = adjacency[one * words + word]
-    node.n_rows = n_rows + size * search.maximal
+    for one in range(size * search.maximal):
+        neighbours = 0
+        for word in range(words):
+            rows[word * stride + n_rows] = adjacency[one * words + word]
+            neighbours |= adjacency[one * words + word]
+        n_rows += neighbours != 0
+    end_rows(node, n_rows, words)
     return True
 
 
@@ -126,6 +165,19 @@ def _symmetrise(adjacency: Int64s, size: int, words: int) -> None:
                 bits &= bits - 1
 
 
+@inlined
+def _drop_excluded(search: Search, node: Node, size: int) -> bool:
+    """Take the user's excluded vertices from the candidates, but keep their rows.
+
+    Return False if that leaves only the root's own vertex, which is not a maximal clique.
+    """
+    n_dropped = 0
+    for one in range(size):
+        node.candidates[one >> 6] &= ~(search.is_excluded[node.ids[one]] << (one & 63))
+        n_dropped += search.is_excluded[node.ids[one]]
+    return not (search.maximal and 0 < n_dropped == size)
+
+
 @kernel
 def make_root(search: Search, vertex: int) -> Node:
     """The root for `vertex`, or the sentinel if it can have no results."""
@@ -133,7 +185,7 @@ def make_root(search: Search, vertex: int) -> Node:
     ids = later.neighbours + later.starts[vertex]
     size = later.starts[vertex + 1] - later.starts[vertex]
     degree = size + earlier.starts[vertex + 1] - earlier.starts[vertex]
-    if size + 1 < search.min_length:
+    if size + 1 < search.out.min_length or search.is_excluded[vertex]:
         count_work(search.out, 1, 1, 0)
         return search.sentinel
     words = words_for(size)
@@ -149,4 +201,6 @@ def make_root(search: Search, vertex: int) -> Node:
     for index in range(n_marked):
         local_numbers[ids[index]] = 0
     count_work(search.out, 1, 1, degree * size)
+    if is_open and search.has_excluded:
+        is_open = _drop_excluded(search, node, size)
     return node if is_open else search.sentinel

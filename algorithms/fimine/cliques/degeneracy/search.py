@@ -5,15 +5,19 @@ call stack. It can also pause, to give an idle thread half of its remaining root
 root, it gives away half of the branches that remain at its highest node instead.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.cliques.degeneracy.branch import count_bits, next_child, open_node
+from fimine.cliques.bitsets import count_bits
+from fimine.cliques.degeneracy.branch import next_child, open_node
+from fimine.cliques.degeneracy.core import Core
 from fimine.cliques.degeneracy.neighbourhood import make_root
-from fimine.cliques.degeneracy.state import Node, Search, new_node, orient
+from fimine.cliques.degeneracy.state import Node, Search, end_rows, new_node
+from fimine.cliques.degeneracy.table import count_last_table
+from fimine.cliques.order import degeneracy_ranks, orient
 from fimine.data.graph import Graph
 from fimine.native.arena import Arena, alloc32, alloc64, release
 from fimine.native.bits import bit_length
@@ -44,14 +48,23 @@ class _Subproblem(NamedTuple):
     clique: NDArray[np.int32] | None = None  # the clique of the node that was split
 
 
-def search(graph: Graph, task: str, pool: WorkerPool) -> None:
-    """Report the maximal cliques, or all, in memory that does not grow with their number."""
-    earlier, later = orient(graph)
+def search(graph: Graph, task: str, pool: WorkerPool, excluding: Collection[int] = ()) -> None:
+    """Report the maximal cliques, or all, in memory that does not grow with their number.
+
+    The cliques that hold one of the ids in `excluding` are left out.
+    """
+    ranks = degeneracy_ranks(graph)
+    earlier, later = orient(graph, ranks)
+    core, is_excluded = Core(ranks, later), np.zeros(graph.n_vertices, np.uint8)
+    del ranks
+    is_excluded[list(excluding)] = True
     settings = {"maximal": task == "maximal", "max_table_size": _MAX_TABLE_SIZE[task]}
-    settings |= {"min_length": pool.min_length, "max_length": pool.max_length}
+    settings |= {"max_length": pool.max_length, "has_excluded": bool(excluding)}
 
     def run_thread(out: RecordBuffer, subproblems: Iterator[_Subproblem]) -> None:
-        state = Search(out, graph, earlier=earlier, later=later, **settings)
+        state = Search(
+            out, graph, core, earlier=earlier, later=later, is_excluded=is_excluded, **settings
+        )
         offered, no_split = _SplitNode(arena=Arena()), _SplitNode()
         for roots, split, clique in subproblems:
             state.next_vertex, state.end_vertex = roots.start, roots.stop
@@ -103,6 +116,7 @@ def _traverse(search: Search, received: _SplitNode, split: _SplitNode) -> bool:
         elif n_roots:
             node = _enter_root(search)
         else:
+            count_last_table(search)
             search.node = node
             return False
 
@@ -138,7 +152,8 @@ def _split_branches(search: Search, node: Node, split: _SplitNode) -> bool:
         return False
     words, n_kept = source.words, count_bits(source.branches, source.words) // 2
     split.node = target = new_node(split.arena, source, source.depth, words, source.n_rows)
-    split.depth, target.n_rows, target.free, n_local = source.depth, source.n_rows, source.free, 0
+    split.depth, target.free, n_local = source.depth, source.free, 0
+    end_rows(target, source.n_rows, words)
     target.n_fixed = source.n_fixed
     target.owns_all_cliques, source.owns_all_cliques = source.owns_all_cliques, False
     for word in range(words):

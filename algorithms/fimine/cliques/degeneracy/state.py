@@ -6,62 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.cliques.order import degeneracy_ranks
+from fimine.cliques.degeneracy.core import Core
+from fimine.cliques.order import SPARE_NEIGHBOURS, NeighbourLists
 from fimine.data.graph import Graph
 from fimine.native.alignment import aligned_zeros, round_up
 from fimine.native.arena import Arena, alloc64
-from fimine.native.jit import entry, inlined
-from fimine.native.pointers import Int32s, Int64s, as_int32s, prefetch
+from fimine.native.jit import inlined
+from fimine.native.pointers import Bytes, Int32s, Int64s
 from fimine.native.structs import Struct, struct_at
-from fimine.native.vectors import LANES64
+from fimine.native.vectors import LANES64, splat64, store
 from fimine.runtime.records import MAX_ENTRIES, RecordBuffer, ResultGroup
 
 N_LOW = 9  # a vector has a bit for each subset of this many vertices
-# A list of neighbours has this many spare entries, for vector loads and prefetching.
-SPARE_NEIGHBOURS = 64
 _TABLE_WORDS = MAX_ENTRIES // 64  # a table has a bit for each subset of its candidates
-
-
-class NeighbourLists(Struct):
-    """Vertex v has the list `neighbours[starts[v]:starts[v + 1]]`."""
-
-    starts: Int64s
-    neighbours: Int32s
-
-    def __init__(self, graph: Graph) -> None:
-        starts = np.zeros(graph.n_vertices + 1, np.int64)
-        super().__init__(
-            starts=starts, neighbours=np.zeros(graph.n_edges + SPARE_NEIGHBOURS, np.int32)
-        )
-
-
-def orient(graph: Graph) -> tuple[NeighbourLists, NeighbourLists]:
-    """Each vertex's earlier neighbours in degeneracy order, and its later ones."""
-    earlier, later = NeighbourLists(graph), NeighbourLists(graph)
-    _orient(graph.offsets, graph.neighbours, degeneracy_ranks(graph), earlier, later)
-    return earlier, later
-
-
-@entry()
-def _orient(
-    offsets: NDArray[np.int64],
-    neighbours: NDArray[np.int32],
-    ranks: NDArray[np.int32],
-    earlier: NeighbourLists,
-    later: NeighbourLists,
-) -> None:
-    before, after, n_after = earlier.neighbours, later.neighbours, 0
-    last = len(neighbours) - 1
-    for vertex in range(len(ranks)):
-        rank = ranks[vertex]
-        for position in range(offsets[vertex], offsets[vertex + 1]):
-            prefetch(
-                as_int32s(ranks.ctypes.data) + neighbours[min(position + SPARE_NEIGHBOURS, last)]
-            )
-            before[position - n_after] = after[n_after] = neighbour = neighbours[position]
-            n_after += ranks[neighbour] > rank
-        earlier.starts[vertex + 1] = offsets[vertex + 1] - n_after
-        later.starts[vertex + 1] = n_after
 
 
 class Node(Struct):
@@ -89,7 +46,7 @@ class Node(Struct):
     # This is true if the node must report every maximal clique among its candidates, which does not
     # hold once it has given later branches to another thread.
     owns_all_cliques: bool
-    rows: Int64s  # word w of row r is at w * stride + r
+    rows: Int64s  # word w of row r is at w * stride + r; see also `end_rows`
     stride: int
     n_rows: int
 
@@ -111,8 +68,11 @@ def new_node(arena: Arena, prototype: Node, depth: int, words: int, n_rows: int)
 
 
 @inlined
-def words_for(n_vertices: int) -> int:
-    return max((n_vertices + 63) >> 6, 1)
+def end_rows(node: Node, n_rows: int, words: int) -> None:
+    """Set the number of rows, and write the vector of empty rows that follows them."""
+    node.n_rows = n_rows
+    for word in range(words):
+        store(node.rows, word * node.stride + n_rows, splat64(0))
 
 
 @cache
@@ -130,10 +90,12 @@ class Search(Struct):
 
     out: RecordBuffer
     maximal: bool
-    min_length: int
     max_length: int
     earlier: NeighbourLists
     later: NeighbourLists
+    core: Core
+    is_excluded: Bytes  # for each id, whether the user has ruled out the cliques that hold it
+    has_excluded: bool
     arena: Arena
     next_vertex: int  # the task's remaining roots are those from here up to `end_vertex`
     end_vertex: int
@@ -141,15 +103,18 @@ class Search(Struct):
     sentinel: Node  # the parent of every root, which also stands for "no node"
     local_numbers: Int32s  # for each id, 1 + its local vertex, or 0; all are 0 between roots
     filtered: Int32s  # the neighbours that passed the filter in `neighbourhood`
+    core_candidates: Int64s  # a root's candidates, as a set of vertices of the core
     subsets: Int64s  # see `_subsets`
     cliques: Int64s  # the table of the subsets that are cliques
     covered: Int64s  # the table of the subsets that are contained in a row
-    result_words: Int64s  # the words of the table that hold a result
+    result_words: Int64s  # words of the table of results
     first_subsets: Int64s  # for each of those words, the subset that its bit 0 stands for
+    uncounted: int  # the set of those words that are yet to be counted; see `count_last_table`
+    uncounted_depth: int
     max_table_size: int  # a node with at most this many candidates is finished by a table
     group: ResultGroup
 
-    def __init__(self, out: RecordBuffer, graph: Graph, **fields: Any) -> None:
+    def __init__(self, out: RecordBuffer, graph: Graph, core: Core, **fields: Any) -> None:
         group, sentinel = ResultGroup(), Node()
         np.asarray(group.supports)[:] = 0
         super().__init__(
@@ -159,6 +124,8 @@ class Search(Struct):
             sentinel=sentinel,
             local_numbers=np.zeros(graph.n_vertices, np.int32),
             filtered=np.empty(graph.max_degree + SPARE_NEIGHBOURS, np.int32),
+            core=core,
+            core_candidates=np.empty(core.words, np.int64),
             subsets=_subsets(),
             cliques=aligned_zeros(_TABLE_WORDS, np.int64),
             covered=aligned_zeros(_TABLE_WORDS, np.int64),

@@ -18,6 +18,11 @@ from fimine.native.vectors import Vector, append, lanes64, load, splat64, store,
 from fimine.runtime.records import MAX_CHOICES, emit_group
 
 _ALL_LOW = (1 << N_LOW) - 1
+# For each size, a word with a bit set for each subset of 6 candidates that has this size.
+_SUBSETS_OF_SIZE = tuple(
+    sum(1 << bit for bit in range(63) if bit.bit_count() == size) - ((size == 6) << 63)
+    for size in range(7)
+)
 
 
 @inlined
@@ -96,33 +101,78 @@ def _list_bits(masks: Int32s, count: int, words: Vector, first_subsets: Vector) 
 
 
 @inlined
-def _tabulate(search: Search, node: Node, size: int, n_high: int) -> None:
-    _find_cliques(search, node, size, n_high)
-    _find_covered(search, node, n_high)
-    cliques, covered, masks = search.cliques, search.covered, search.group.masks
+def _results_in(search: Search, high: int) -> Vector:
+    """The vector of the results that have the high candidates `high`."""
+    results = load(search.cliques, 8 * high) & ~load(search.covered, 8 * high)
+    if high:
+        return results
     # A row that is adjacent to no candidate is not kept, but it covers the empty set.
-    results = (
-        load(cliques, 0) & ~load(covered, 0) & ~(_subsets_of(search.subsets, 0) & search.maximal)
-    )
+    return results & ~(_subsets_of(search.subsets, 0) & search.maximal)
+
+
+@inlined
+def _list_results(search: Search, node: Node, size: int, n_high: int) -> None:
+    masks = search.group.masks
     if n_high:
         words, first_subsets, n_words, count = search.result_words, search.first_subsets, 0, 0
         for high in range(1 << n_high):
-            if high:
-                results = load(cliques, 8 * high) & ~load(covered, 8 * high)
+            results = _results_in(search, high)
             append(first_subsets, n_words, (lanes64() + 8 * high) << 6, results != 0)
             n_words = append(words, n_words, results, results != 0)
         for at in range(0, n_words, 8):
             results = where(lanes64() < n_words - at, load(words, at), 0)
             count = _list_bits(masks, count, results, load(first_subsets, at))
     else:
-        count = _list_bits(masks, 0, results, lanes64() << 6)
+        count = _list_bits(masks, 0, _results_in(search, 0), lanes64() << 6)
     search.group.n_choices, search.group.n_entries = size, count
     emit_group(search.out, node.depth, search.group)
+
+
+@inlined
+def _keep_for_counting(search: Search, node: Node, n_high: int) -> None:
+    words, uncounted = search.result_words, 0
+    for high in range(1 << n_high):
+        results = _results_in(search, high)
+        store(words, 8 * high, results)
+        uncounted |= to_bits(results != 0) << 8 * high
+    search.uncounted, search.uncounted_depth = uncounted, node.depth
+
+
+@inlined
+def count_last_table(search: Search) -> None:
+    """Count the results of the last table by length, if that is still to be done.
+
+    It is put off until the next table, so that the processor need not wait for the results to learn
+    how long this loop is. A word's index stands for the candidates after the first 6.
+    """
+    words, rest, out, depth = (
+        search.result_words,
+        search.uncounted,
+        search.out,
+        search.uncounted_depth,
+    )
+    search.uncounted = 0
+    while rest:
+        index, rest = lowest_bit(rest), rest & (rest - 1)
+        word, counts = words[index], out.counts_by_length + depth + popcount(index)
+        for size in range(len(_SUBSETS_OF_SIZE)):
+            counts[size] += popcount(word & _SUBSETS_OF_SIZE[size])
+
+
+@inlined
+def _tabulate(search: Search, node: Node, size: int, n_high: int) -> None:
+    _find_cliques(search, node, size, n_high)
+    _find_covered(search, node, n_high)
+    if search.out.only_counts and search.maximal:
+        _keep_for_counting(search, node, n_high)
+    else:
+        _list_results(search, node, size, n_high)
 
 
 @kernel
 def tabulate(search: Search, node: Node, size: int) -> None:
     """Report the results below a node of one word, which has `size` candidates."""
+    count_last_table(search)
     if size <= N_LOW:
         _tabulate(search, node, size, 0)
     else:
