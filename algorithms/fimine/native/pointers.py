@@ -16,6 +16,10 @@ class Bytes(Pointer):
     bits = 8
 
 
+class Int16s(Pointer):
+    bits = 16
+
+
 class Int32s(Pointer):
     bits = 32
 
@@ -59,6 +63,12 @@ def _cast(builder: Any, value: Any, element: Any) -> Any:
 def as_bytes(builder: Any, address: Any) -> Any:
     """View a pointer, a struct or an address as `Bytes`."""
     return _cast(builder, address, llvm.I8)
+
+
+@primitive(Int16s)
+def as_int16s(builder: Any, address: Any) -> Any:
+    """View a pointer, a struct or an address as `Int16s`. It need not be aligned."""
+    return _cast(builder, address, llvm.IntType(16))
 
 
 @primitive(Int32s)

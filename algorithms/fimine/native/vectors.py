@@ -80,13 +80,11 @@ def load(builder: Any, pointer: Any, index: Any) -> Any:
     return builder.load(_lanes_at(builder, pointer, index, lanes), align=1)
 
 
-@primitive(lambda pointer, index, mask: VectorType(pointer.bits, mask.lanes))
-def load_where(builder: Any, pointer: Any, index: Any, mask: Any) -> Any:
-    """Like `load`, but read only the lanes in `mask`. The other lanes are 0."""
-    source = _lanes_at(builder, pointer, index, mask.type.count)
-    zeros = source.type.pointee(None)
-    name = f"llvm.masked.load.{llvm.suffix(zeros)}.p0"
-    return llvm.call(builder, name, zeros.type, source, llvm.I32(1), mask, zeros)
+@primitive(VectorType(32, LANES32))
+def load_widened(builder: Any, pointer: Any, index: Any) -> Any:
+    """The 16 elements of `Int16s` from `pointer[index]`, in lanes of 32 bits."""
+    narrow = builder.load(_lanes_at(builder, pointer, index, LANES32), align=1)
+    return builder.sext(narrow, llvm.VectorType(llvm.I32, LANES32))
 
 
 @primitive(None)

@@ -22,6 +22,7 @@ Drain = Callable[[], None]
 SINGLE_THREAD_TIME = (
     0.01  # seconds before a second thread is started, which takes about a millisecond
 )
+_SINGLE_THREAD_FLUSHES = 3  # a search that has flushed this often has done enough work too
 _BASE_STACK = 16 << 20
 _STACK_PER_LEVEL = 2 << 10
 _JOIN_TIMEOUT = 0.1  # seconds to wait for a thread that is blocked, or compiling, after a stop
@@ -205,7 +206,8 @@ class WorkerPool:
             self._stop()
 
     def _has_idle_thread(self) -> bool:
-        is_open = self._run_thread is not None and monotonic() >= self._share_after
+        is_long = monotonic() >= self._share_after or self.n_flushes >= _SINGLE_THREAD_FLUSHES
+        is_open = self._run_thread is not None and is_long
         return is_open and self._n_busy + len(self._subproblems) < self.n_threads
 
     def _take_subproblems(self) -> Iterator[Any]:

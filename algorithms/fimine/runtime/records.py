@@ -27,6 +27,8 @@ from fimine.native.pointers import Int32s, Int64s
 from fimine.native.structs import Struct
 from fimine.native.vectors import load, store
 
+HEADER_WORDS = 4
+KEPT, LENGTH, N_CHOICES, N_ENTRIES = range(HEADER_WORDS)  # where these are in a record
 MAX_CHOICES = 12
 MAX_ENTRIES = 1 << MAX_CHOICES
 CAPACITY = 1 << 16  # words in the buffer before it is flushed
@@ -42,6 +44,7 @@ class RecordBuffer(Struct):
     words: Int32s
     used: int
     budget: int  # work left until the next flush; negative while work is being counted
+    line_cost: int  # the sinks' work for each result of a hypercube; 0 if they do not list them
     work_wanted: bool  # another thread is idle; see `WorkerPool.share`
     on_flush: Callback
     min_length: int  # a miner may skip shorter results; this may rise during a search
@@ -123,6 +126,22 @@ def count_results(out: RecordBuffer, length: int, count: int) -> None:
     out.counts_by_length[length] += count
 
 
+@inlined
+def begin_result(out: RecordBuffer, length: int) -> Int32s:
+    """Start to report the first `length` items and some more, and return where to write those.
+
+    They do not become part of the current itemset. Call `end_result` next.
+    """
+    return out.words + _begin(out, length, 0, 1)
+
+
+@inlined
+def end_result(out: RecordBuffer, added: Int32s, n_added: int, support: int) -> None:
+    out.words[out.used + LENGTH] += n_added
+    added[n_added], added[n_added + 1] = 0, support
+    _end(out, (added - out.words) + n_added + 2)
+
+
 class ResultGroup(Struct):
     """Results that differ only in which of a few items they add to the current itemset."""
 
@@ -171,6 +190,12 @@ def count_work(out: RecordBuffer, depth: int, nodes: int, elements: int) -> None
     out.budget -= _NODE_COST * nodes + elements
     if out.budget < 0:
         _flush_or_count(out, depth, nodes, elements)
+
+
+@inlined
+def choices_of(record: Int32s) -> Int32s:
+    """Where a record's choices start, for a sink that reads records without a cursor."""
+    return record + (HEADER_WORDS + record[LENGTH] - record[KEPT])
 
 
 class RecordCursor(Struct):

@@ -18,7 +18,16 @@ from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Bytes, Int32s, Int64s, copy
 from fimine.native.structs import Struct
 from fimine.native.vectors import move16, move32, move64
-from fimine.runtime.records import MAX_CHOICES, RecordBuffer, RecordCursor, advance
+from fimine.runtime.records import (
+    HEADER_WORDS,
+    KEPT,
+    LENGTH,
+    MAX_CHOICES,
+    N_CHOICES,
+    N_ENTRIES,
+    RecordBuffer,
+    choices_of,
+)
 
 _FLUSH_AT = 3 << 20  # each flush takes the GIL, so smaller ones make threads wait for each other
 _BLOCK = 1 << 14  # bytes of lines that are doubled; they stay in the first-level cache
@@ -29,7 +38,7 @@ _OPEN, _CLOSE, _NEWLINE, _ZERO = b"()\n0"
 
 
 class TextWriter(Struct):
-    cursor: RecordCursor
+    out: RecordBuffer
     names: Bytes
     name_starts: Int64s
     longest_name: int
@@ -38,7 +47,8 @@ class TextWriter(Struct):
     n_lines: int
     full: Callback
     prefix: Bytes  # the fixed items
-    prefix_ends: Int64s  # its length up to each of them
+    free: Int32s  # the free items
+    lengths_before: Int64s  # for each position in the itemset, the lengths of those two before it
     subsets: Bytes  # each subset of the low choices, then of the high ones, `stride` apart
     subset_lengths: Int64s
     stride: int
@@ -60,16 +70,17 @@ class TextWriter(Struct):
         line = min(n_items * longest_name, len(string_table.text)) + 128
         stride = -(-_HALF * longest_name // 32) * 32
         self._text = np.empty(_FLUSH_AT + 4 * _BLOCK + 4 * line, np.uint8)
-        self._write = write
+        self._write, out.line_cost = write, 1
         super().__init__(
-            cursor=RecordCursor(out),
+            out=out,
             names=string_table.text,
             name_starts=string_table.starts,
             longest_name=longest_name,
             text=self._text,
             full=Callback(self._flush),
             prefix=np.empty(line, np.uint8),
-            prefix_ends=np.zeros(n_items, np.int64),
+            free=np.zeros(n_items, np.int32),
+            lengths_before=np.zeros(2 * n_items, np.int64),
             subsets=np.empty((2 << _HALF) * stride + 128, np.uint8),
             subset_lengths=np.zeros(2 << _HALF, np.int64),
             stride=stride,
@@ -124,25 +135,32 @@ def _name(writer: TextWriter, item: int) -> tuple[Bytes, int]:
 
 
 @inlined
-def _format_prefix(writer: TextWriter) -> int:
-    cursor, ends = writer.cursor, writer.prefix_ends
-    position, end = cursor.n_unchanged, ends[cursor.n_unchanged]
-    while position < cursor.n_fixed:
-        name, length = _name(writer, cursor.fixed[position])
-        _copy_short(writer.prefix + end, name, length)
-        end += length
+def _format_prefix(writer: TextWriter, record: Int32s) -> tuple[int, int]:
+    """Add a record's new items to `prefix` or to `free`, and return the lengths of those two."""
+    kept, length = record[KEPT], record[LENGTH]
+    prefix, free, lengths_before = writer.prefix, writer.free, writer.lengths_before
+    end, n_free = lengths_before[2 * kept], lengths_before[2 * kept + 1]
+    position = kept
+    while position < length:
+        item = record[HEADER_WORDS + position - kept]
+        is_free = item >> 63  # all bits are set, or none
+        name, name_length = _name(writer, item ^ is_free)
+        _copy_short(prefix + end, name, name_length)
+        free[n_free] = item ^ is_free
+        end += name_length & ~is_free
+        n_free -= is_free
         position += 1
-        ends[position] = end
-    return end
+        lengths_before[2 * position], lengths_before[2 * position + 1] = end, n_free
+    return end, n_free
 
 
 @kernel
-def _format_subsets(writer: TextWriter, first: int, n_choices: int, slot: int) -> None:
-    """Format each subset of `n_choices` choices from `first` on, in the slots from `slot` on."""
+def _format_subsets(writer: TextWriter, choices: Int32s, n_choices: int, slot: int) -> None:
+    """Format each subset of the choices, in the slots from `slot` on."""
     stride, lengths = writer.stride, writer.subset_lengths + slot
     texts = writer.subsets + slot * stride
     for choice in range(n_choices):
-        name, length = _name(writer, writer.cursor.choices[first + choice])
+        name, length = _name(writer, choices[choice])
         size = 1 << choice
         for subset in range(size):
             end = _copy_medium(
@@ -165,33 +183,40 @@ def _format_ending(ending: Bytes, support: int) -> None:
 
 
 @inlined
-def _end_line(end: Bytes, support: int, endings: Bytes, known: Int32s) -> Bytes:
-    if support == 0:
-        end[-1] = _NEWLINE  # in place of the last name's blank
-        return end
+def _ending(endings: Bytes, known: Int32s, support: int) -> Bytes:
+    """The text that ends a line with this support."""
     slot = support & (_ENDINGS - 1)
     ending = endings + slot * _ENDING
     if known[slot] != support:
         known[slot] = support
         _format_ending(ending, support)
+    return ending
+
+
+@inlined
+def _end_line(end: Bytes, support: int, ending: Bytes) -> Bytes:
+    if support == 0:
+        end[-1] = _NEWLINE  # in place of the last name's blank
+        return end
     move16(end, ending)
     return end + ending[_ENDING - 1]
 
 
 @inlined
-def _write_entries(writer: TextWriter, first: int, count: int, prefix_length: int) -> None:
+def _write_entries(
+    writer: TextWriter, masks: Int32s, supports: Int32s, count: int, n_low: int, prefix_length: int
+) -> None:
     """Write a line for each of `count` entries, without free items."""
-    cursor, prefix, stride = writer.cursor, writer.prefix, writer.stride
-    masks, supports = cursor.masks + first, cursor.supports + first
+    prefix, stride = writer.prefix, writer.stride
     endings, known, starts = writer.endings, writer.ending_supports, writer.line_starts
-    texts, lengths, n_low = writer.subsets, writer.subset_lengths, cursor.n_choices >> 1
+    texts, lengths = writer.subsets, writer.subset_lengths
     start = end = writer.text + writer.used
     for index in range(count):
         low, high = masks[index] & ((1 << n_low) - 1), (masks[index] >> n_low) + (1 << _HALF)
         end = _copy_long(end, prefix, prefix_length)
         end = _copy_medium(end, texts + low * stride, lengths[low])
         end = _copy_medium(end, texts + high * stride, lengths[high])
-        end = _end_line(end, supports[index], endings, known)
+        end = _end_line(end, supports[index], _ending(endings, known, supports[index]))
         starts[index + 1] = end - start
     writer.used += starts[count]
 
@@ -215,16 +240,17 @@ def _flush_if_full(writer: TextWriter) -> None:
 
 
 @kernel
-def _write_hypercube(writer: TextWriter, count: int) -> None:
-    """Repeat the `count` lines just written for every other subset of the free items."""
-    cursor, starts = writer.cursor, writer.line_starts
+def _write_hypercube(writer: TextWriter, count: int, n_doubled: int, n_free: int) -> None:
+    """Repeat the `count` lines just written for each subset of the remaining free items."""
+    starts = writer.line_starts
     lines = writer.text + (writer.used - starts[count])
-    n_doubled = 0
-    while n_doubled < cursor.n_free:
-        name, length = _name(writer, cursor.free[n_doubled])
+    while n_doubled < n_free:
+        name, length = _name(writer, writer.free[n_doubled])
         size = starts[count]
         if 2 * size + count * length > _BLOCK:
-            _write_rest_of_hypercube(writer, lines, count, n_doubled)
+            _write_rest_of_hypercube(
+                writer, lines, count, writer.free + n_doubled, n_free - n_doubled
+            )
             return
         _repeat_lines(lines + size, name, length, lines, starts, count)
         for index in range(1, count + 1):
@@ -236,15 +262,17 @@ def _write_hypercube(writer: TextWriter, count: int) -> None:
 
 
 @kernel
-def _write_rest_of_hypercube(writer: TextWriter, lines: Bytes, count: int, first: int) -> None:
-    """Continue from free item `first` with a block that is too large to double again."""
-    cursor, starts, word = writer.cursor, writer.line_starts, writer.word
+def _write_rest_of_hypercube(
+    writer: TextWriter, lines: Bytes, count: int, free: Int32s, n_free: int
+) -> None:
+    """Continue with these free items, and a block that is too large to double again."""
+    starts, word = writer.line_starts, writer.word
     copy(writer.block, lines, starts[count])
     subset = 1
-    while lowest_bit(subset) < cursor.n_free - first:
+    while lowest_bit(subset) < n_free:
         end, rest = word, subset
         while rest:
-            name, length = _name(writer, cursor.free[first + lowest_bit(rest)])
+            name, length = _name(writer, free[lowest_bit(rest)])
             end = _copy_short(end, name, length)
             rest &= rest - 1
         length = end - word
@@ -260,23 +288,65 @@ def _write_rest_of_hypercube(writer: TextWriter, lines: Bytes, count: int, first
         subset += 1
 
 
+@inlined
+def _write_single(writer: TextWriter, prefix_length: int, n_free: int, support: int) -> None:
+    """Write a record that has no choices.
+
+    On sparse data most such records have up to three free items. Their lines are written by one
+    loop, because the processor would mispredict the ends of the loops that double them.
+    """
+    prefix, starts = writer.prefix, writer.line_starts
+    ending = _ending(writer.endings, writer.ending_supports, support)
+    start = writer.text + writer.used
+    end = _end_line(_copy_long(start, prefix, prefix_length), support, ending)
+    count, n_doubled = 1, 0
+    if n_free:
+        starts[1] = end - start
+        n_doubled = min(n_free, 3) if writer.longest_name <= 16 else 0
+        first, first_length = _name(writer, writer.free[0])
+        second, second_length = _name(writer, writer.free[1])
+        third, third_length = _name(writer, writer.free[2])
+        while count < 1 << n_doubled:
+            move16(end, first)
+            end += first_length & -(count & 1)
+            move16(end, second)
+            end += second_length & -(count >> 1 & 1)
+            move16(end, third)
+            end += third_length & -(count >> 2)
+            end = _end_line(_copy_long(end, prefix, prefix_length), support, ending)
+            count += 1
+            starts[count] = end - start
+    writer.used += end - start
+    writer.n_lines += count
+    if n_free > n_doubled:
+        _write_hypercube(writer, count, n_doubled, n_free)
+
+
+@kernel
+def _write_group(writer: TextWriter, record: Int32s, prefix_length: int, n_free: int) -> None:
+    """Write a record that has choices."""
+    n_choices, n_entries = record[N_CHOICES], record[N_ENTRIES]
+    choices, n_low = choices_of(record), n_choices >> 1
+    _format_subsets(writer, choices, n_low, 0)
+    _format_subsets(writer, choices + n_low, n_choices - n_low, 1 << _HALF)
+    part = max(1, _BLOCK // (prefix_length + n_choices * writer.longest_name + _ENDING))
+    for done in range(0, n_entries, part):
+        masks, count = choices + (n_choices + done), min(part, n_entries - done)
+        _write_entries(writer, masks, masks + n_entries, count, n_low, prefix_length)
+        if n_free:
+            _write_hypercube(writer, count, 0, n_free)
+        _flush_if_full(writer)
+    writer.n_lines += n_entries
+
+
 @entry()
 def _write_records(writer: TextWriter) -> None:
-    cursor = writer.cursor
-    while advance(cursor):
-        prefix_length = _format_prefix(writer)
-        n_choices, n_entries = cursor.n_choices, cursor.n_entries
-        part = 1
-        if n_choices:
-            _format_subsets(writer, 0, n_choices >> 1, 0)
-            _format_subsets(writer, n_choices >> 1, (n_choices + 1) >> 1, 1 << _HALF)
-            part = max(1, _BLOCK // (prefix_length + n_choices * writer.longest_name + _ENDING))
-        done = 0
-        while done < n_entries:
-            count = min(part, n_entries - done)
-            _write_entries(writer, done, count, prefix_length)
-            if cursor.n_free:
-                _write_hypercube(writer, count)
+    record, end = writer.out.words, writer.out.words + writer.out.used
+    while end - record:
+        prefix_length, n_free = _format_prefix(writer, record)
+        if record[N_CHOICES] or record[N_ENTRIES] != 1:
+            _write_group(writer, record, prefix_length, n_free)
+        else:
+            _write_single(writer, prefix_length, n_free, choices_of(record)[1])
             _flush_if_full(writer)
-            done += count
-        writer.n_lines += n_entries
+        record = choices_of(record) + (record[N_CHOICES] + 2 * record[N_ENTRIES])

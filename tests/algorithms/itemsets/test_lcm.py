@@ -6,6 +6,8 @@ import platform
 import subprocess
 import sys
 import threading
+from collections import Counter
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -84,6 +86,79 @@ def test_long_itemsets(task, n_rows, n_items):
         expected = brute_force(rows, support, task)
         for bitmaps in (True, False):
             assert as_dict(fimine.find_itemsets(rows, support, task, bitmaps=bitmaps)) == expected
+
+
+def with_twins(rows, copies):
+    """The rows with each item replaced by `copies(item)` items, which are far apart in number."""
+    return [[item + 1000 * copy for item in row for copy in range(copies(item))] for row in rows]
+
+
+@pytest.mark.parametrize("task", ["closed", "maximal"])
+@pytest.mark.parametrize("size", [(14, 30), (100, 25), (400, 150)])
+@pytest.mark.parametrize("seed", range(3))
+def test_items_that_always_occur_together_are_reported_together(task, size, seed):
+    def copies(item):
+        return 1 + (item + seed) % 3 * 20
+
+    rows = random_rows(seed, *size)
+    support, plain = lowest_feasible_support(rows, task, 1500)
+    expected = dict(zip(map(frozenset, with_twins(plain, copies)), plain.values(), strict=True))
+    for settings in ({"threads": 1}, {"threads": 3}, {"bitmaps": False}):
+        found = fimine.find_itemsets(with_twins(rows, copies), support, task, **settings)
+        assert as_dict(found) == expected
+
+
+@every_task
+def test_a_node_with_more_items_than_16_bits_can_number(task):
+    rng = np.random.default_rng(6)
+    rows = [{*rng.integers(60_000, size=3).tolist(), 60_000 + row % 7} for row in range(50_000)]
+    rows += rows[:5000]
+    supports = Counter(
+        frozenset(subset) for row in rows for n in range(4) for subset in combinations(row, n + 1)
+    )
+    expected = {itemset: support for itemset, support in supports.items() if support >= 2}
+    assert sum(len(itemset) == 1 for itemset in expected) > 1 << 15
+    for itemset, support in list(expected.items()) if task != "all" else []:
+        for subset in (itemset - {item} for item in itemset):
+            if task == "maximal" or supports[subset] == support:
+                expected.pop(subset, None)
+    assert as_dict(fimine.find_itemsets(rows, 2, task)) == expected
+
+
+@every_task
+def test_a_branch_with_more_rows_than_16_bits_can_count(task):
+    data = independent(7, 80_000, np.linspace(0.84, 0.95, 40))
+    expected = fimine.find_itemsets(data, 62_000, task, "eclat").digest()
+    assert expected.count > 300
+    assert fimine.find_itemsets(data, 62_000, task).digest() == expected
+
+
+def test_a_few_rows_that_do_not_fit_into_one_batch():
+    long_rows = [range(0, 50_000), range(20_000, 70_000), range(40_000, 90_000)]
+    found = fimine.find_itemsets([*long_rows, *([-row] for row in range(1, 100))], 1, "closed")
+    assert found.count_by_length() == {1: 99, 10_000: 1, 30_000: 2, 50_000: 3}
+
+
+def own_items(size):
+    return [[row % 10, *range(10 + 5 * row, 15 + 5 * row)] for row in range(size)]
+
+
+def equal_rows(size):
+    return [range(size), range(size), [size]]
+
+
+def blocks(size):
+    return [range(block, size, 20) for block in range(20)] * 3
+
+
+@pytest.mark.parametrize("task", ["closed", "maximal"])
+@pytest.mark.parametrize("rows", [own_items, equal_rows, blocks])
+def test_work_is_linear_where_the_answer_is(task, rows):
+    small, large = (
+        sum(work.cells for work in fimine.find_itemsets(rows(size), 1, task).work())
+        for size in (5000, 20_000)
+    )
+    assert large < 5 * small
 
 
 @every_task

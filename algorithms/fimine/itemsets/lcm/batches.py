@@ -9,18 +9,70 @@ batch of rows is first copied end to end, a vector at a time, and one flat loop 
         for at in range(batch.n_elements): ...
 """
 
+from fimine.itemsets.lcm.row_layout import (
+    HEADER_WORDS,
+    LENGTH,
+    PREFETCH_DISTANCE,
+    WEIGHT,
+    load_items,
+    row_in,
+)
 from fimine.itemsets.lcm.state import BATCH_SIZE, Batch, Node
+from fimine.native.alignment import round_up
 from fimine.native.jit import inlined, kernel
-from fimine.native.pointers import Int32s, Int64s, address_of, as_int32s, prefetch
-from fimine.native.vectors import append, lanes32, load_where, splat32, store
+from fimine.native.pointers import Int32s, Int64s, prefetch
+from fimine.native.vectors import append, lanes32, splat32, store
 
-_PREFETCH_DISTANCE = 24  # in rows
+_CACHED_SIZE = 1 << 16  # a node of up to this many elements is in the cache already
 
 
 @inlined
-def all_rows() -> Int32s:
-    """A null pointer, which stands for the list of rows 0, 1, 2 and so on."""
-    return as_int32s(0)
+def _prefetch_start(row: Int32s, is_narrow: bool) -> None:
+    """Prefetch a row's header and its first vector. The address need not be that of a row."""
+    prefetch(row)
+    prefetch(row + (HEADER_WORDS + (8 if is_narrow else 16) - 1))
+
+
+@inlined
+def _prefetch_rest(row: Int32s, is_narrow: bool) -> None:
+    last = HEADER_WORDS + (round_up(row[LENGTH], 16) >> is_narrow) - 1
+    prefetch(row + last)
+    prefetch(row + ((last >> 1) + 4))
+
+
+@inlined
+def _gather(
+    batch: Batch, node: Node, rows: Int32s, n_rows: int, n_relevant: int, is_narrow: bool
+) -> int:
+    elements, element_rows, bounds = batch.elements, batch.element_rows, batch.bounds
+    weights, keeps_all = batch.weights, n_relevant == node.n_items
+    is_scattered = not 0 <= rows - node.rows < node.n_rows
+    memory, is_in_memory = node.elements, is_scattered and node.weighted_size > _CACHED_SIZE
+    capacity = batch.capacity if is_scattered else BATCH_SIZE
+    count, n_elements, max_rows = 0, 0, min(n_rows, capacity)
+    while count < max_rows and n_elements < capacity:
+        _prefetch_start(row_in(memory, rows[count + PREFETCH_DISTANCE], is_narrow), is_narrow)
+        if is_in_memory:
+            nearer = rows[min(count + PREFETCH_DISTANCE // 4, n_rows - 1)]
+            _prefetch_rest(row_in(memory, nearer, is_narrow), is_narrow)
+        row = row_in(memory, rows[count], is_narrow)
+        at, length = 0, row[LENGTH]
+        bounds[count], weights[count] = n_elements, row[WEIGHT]
+        while True:
+            items = load_items(row, at, is_narrow)
+            store(element_rows, n_elements, splat32(count))
+            if keeps_all:
+                store(elements, n_elements, items)
+                n_elements += min(length - at, 16)
+            else:
+                kept = (lanes32() < length - at) & (items < n_relevant)
+                n_elements = append(elements, n_elements, items, kept)
+            at += 16
+            if at >= length:
+                break
+        count += 1
+    bounds[count], batch.n_elements = n_elements, n_elements
+    return count
 
 
 @kernel
@@ -29,38 +81,11 @@ def gather(batch: Batch, node: Node, rows: Int32s, first: int, n_rows: int, n_re
 
     Only the items below `n_relevant` are copied.
     """
-    elements, starts, ends, weights = node.elements, node.starts, node.ends, node.weights
-    joined = batch.elements
-    element_rows = batch.element_rows
-    bounds = batch.bounds
-    joined_weights = batch.weights
-    is_weighted = node.n_rows != node.support
-    capacity = batch.capacity if address_of(rows) else BATCH_SIZE
-    count, n_elements, max_rows = 0, 0, min(n_rows - first, capacity)
-    while count < max_rows and n_elements < capacity:
-        row = first + count
-        if address_of(rows):
-            far = rows[min(row + 2 * _PREFETCH_DISTANCE, n_rows - 1)]
-            near = rows[min(row + _PREFETCH_DISTANCE, n_rows - 1)]
-            prefetch(starts + far)
-            prefetch(weights + far * is_weighted)
-            prefetch(elements + starts[near])
-            prefetch(elements + ends[near])
-            row = rows[row]
-        bounds[count] = n_elements
-        joined_weights[count] = weights[row] if is_weighted else 1
-        at, end = starts[row], ends[row]
-        while True:
-            inside = lanes32() < end - at
-            items = load_where(elements, at, inside)
-            store(element_rows, n_elements, splat32(count))
-            n_elements = append(joined, n_elements, items, inside & (items < n_relevant))
-            at += 16
-            if at >= end:
-                break
-        count += 1
-    bounds[count] = n_elements
-    batch.first, batch.end, batch.n_elements = first, first + count, n_elements
+    if node.is_narrow:
+        count = _gather(batch, node, rows + first, n_rows - first, n_relevant, True)
+    else:
+        count = _gather(batch, node, rows + first, n_rows - first, n_relevant, False)
+    batch.first, batch.end = first, first + count
     return first + count
 
 

@@ -1,16 +1,24 @@
 """The form for few rows: each item is a column of bits, and is counted by AND and popcount.
 
-Word w of all columns is stored contiguously, so one vector operation handles eight items. The
-functions that take `n_words` are inlined twice: once for a single word, where their loops over
-words disappear, and once for any number of words.
+An item is a *superset* of some rows if it is in all of them. That is much cheaper to test than a
+support is to count, and it is all that a leaf, a closure or a branch without results needs.
 """
 
-from math import ceil
-
-from fimine.itemsets.lcm.extend import add_perfect_item, perfect_support, rank_by_support
+from fimine.itemsets.lcm.column_words import (
+    copy_frequent,
+    count_rows,
+    find_supersets,
+    has_superset,
+    move_item,
+    new_columns,
+    pad,
+    sort_candidates,
+    stride_for,
+    swap_items,
+)
+from fimine.itemsets.lcm.extend import count_lines, perfect_support
 from fimine.itemsets.lcm.state import (
     COLUMNS,
-    NODE_BYTES,
     Node,
     Search,
     count_relevant_items,
@@ -18,87 +26,19 @@ from fimine.itemsets.lcm.state import (
     is_out_of_range,
     open_branches,
 )
-from fimine.itemsets.task_numbers import MAXIMAL
-from fimine.native.alignment import CACHE_LINE, round_up
-from fimine.native.arena import alloc32, alloc64, alloc_bytes, release
-from fimine.native.bits import low_bits, lowest_bit, popcount
+from fimine.itemsets.lcm.twins import distinct_later_items
+from fimine.itemsets.task_numbers import ALL, MAXIMAL
+from fimine.native.bits import popcount
 from fimine.native.jit import inlined, kernel
-from fimine.native.pointers import Int64s, as_int64s
-from fimine.native.structs import struct_at
-from fimine.native.vectors import LANES64, Vector, append, load, splat64, store, to_bits, to_mask
-from fimine.runtime.records import count_work, emit, set_item
+from fimine.native.pointers import Int32s, Int64s
+from fimine.native.vectors import append, load, to_bits, to_mask
+from fimine.runtime.records import begin_result, count_work, emit, end_result, set_item
 
-# A child is one allocation: the node itself in complete cache lines, its ids, and its columns.
-_HEADER_WORDS = ceil(NODE_BYTES / CACHE_LINE) * CACHE_LINE // 8
 _MIN_CANDIDATES_TO_SORT = 6
+_MIN_CANDIDATES_FOR_TWINS = 16  # with fewer, finding twins costs more than testing each of them
 
 
-@inlined
-def stride_for(n_items: int) -> int:
-    """The room for the items, for the lookahead column after them, and for one spare vector."""
-    return round_up(n_items + 1 + LANES64, LANES64)
-
-
-@inlined
-def _count_overlaps(columns: Int64s, at: int, rows: Int64s, stride: int, n_words: int) -> Vector:
-    """For each of the eight items from `at`, the number of rows that it shares with `rows`."""
-    counts = splat64(0)
-    for word in range(n_words):
-        counts += popcount(load(columns, word * stride + at) & rows[word * stride])
-    return counts
-
-
-@inlined
-def _branch(search: Search, node: Node, branch: int, n_words: int) -> Node:
-    out, min_support = search.out, search.min_support
-    columns, stride, ids = node.columns, node.stride, node.ids
-    rows = columns + (node.n_items if is_lookahead(node, branch) else branch)
-    support = 0
-    for word in range(n_words):
-        support += popcount(rows[word * stride])
-    full_support = perfect_support(search, support)
-    n_relevant = count_relevant_items(search, node, branch)
-    count_work(out, node.depth + 1, 1, n_relevant * n_words)
-
-    new_stride = stride_for(n_relevant)
-    block = as_int64s(alloc_bytes(search.arena, 8 * (_HEADER_WORDS + (n_words + 1) * new_stride)))
-    new_ids, new_columns = block + _HEADER_WORDS, block + (_HEADER_WORDS + new_stride)
-    length, n_items, n_candidates = node.length + 1, 0, 0
-    for at in range(0, n_relevant, 8):
-        counts = _count_overlaps(columns, at, rows, stride, n_words)
-        before = low_bits(branch - at)
-        others = low_bits(n_relevant - at) & ~low_bits(branch + 1 - at) | before
-        perfect = to_bits(counts == full_support) & others
-        kept = to_bits(counts >= min_support) & others & ~perfect
-        if perfect & ~before:
-            return node
-        while perfect:
-            add_perfect_item(search, length, ids[at + lowest_bit(perfect)])
-            length += 1
-            perfect &= perfect - 1
-        mask = to_mask(kept, counts)
-        for word in range(n_words):
-            common = load(columns, word * stride + at) & rows[word * stride]
-            append(new_columns + word * new_stride, n_items, common, mask)
-        n_items = append(new_ids, n_items, load(ids, at), mask)
-        n_candidates += popcount(kept & before)
-
-    set_item(out, node.length, ids[branch])
-    if n_items == 0 or search.task != MAXIMAL:
-        emit(out, length, support)
-    if n_candidates == 0 or is_out_of_range(search, node.depth + 1, length, n_candidates):
-        return node
-    child = struct_at(block, node)
-    child.depth, child.length = node.depth + 1, length
-    child.n_items, child.n_candidates, child.ids = n_items, n_candidates, new_ids
-    child.columns, child.stride, child.column_words = new_columns, new_stride, n_words
-    if n_candidates >= _MIN_CANDIDATES_TO_SORT:
-        _sort_candidates(search, child)
-    _open(search, child, n_words)
-    return child
-
-
-@inlined
+@kernel
 def branch_columns(search: Search, node: Node, branch: int) -> Node:
     """Take a branch. Return its child, or `node` if it has none."""
     if node.column_words == 1:
@@ -106,30 +46,125 @@ def branch_columns(search: Search, node: Node, branch: int) -> Node:
     return _branch(search, node, branch, node.column_words)
 
 
-@kernel
-def _sort_candidates(search: Search, node: Node) -> None:
-    """Put the candidates in the order of decreasing support."""
-    scratch, count, stride = search.scratch, node.n_candidates, node.stride
-    mark = scratch.top
-    supports, unsorted = alloc32(scratch, count), alloc64(scratch, count)
-    for at in range(0, count, 8):
-        counts = splat64(0)
-        for word in range(node.column_words):
-            counts += popcount(load(node.columns, word * stride + at))
-        store(supports, at, counts)
-    ranks = rank_by_support(search, supports, count)
-    for word in range(-1, node.column_words):
-        words = node.ids if word < 0 else node.columns + word * stride
-        for at in range(0, count, 8):
-            store(unsorted, at, load(words, at))
-        for item in range(count):
-            words[ranks[item]] = unsorted[item]
-    release(scratch, mark)
+@inlined
+def _branch(search: Search, node: Node, branch: int, n_words: int) -> Node:
+    out, task, stride = search.out, search.task, node.stride
+    rows, end = node.columns + branch, node.n_possible_supersets
+    if is_lookahead(node, branch):
+        rows, end = node.columns + (stride - 1), node.n_items
+    count_work(out, node.depth + 1, 1, 0)
+    if task != ALL and has_superset(search, node, branch + 1, end, rows, stride, n_words):
+        return node
+    set_item(out, node.length, node.ids[branch])
+    added, support = out.items + node.length, count_rows(rows, stride, n_words)
+    length = node.length + _list_added_items(search, node, branch, rows, added, n_words)
+    if task != MAXIMAL:
+        emit(out, length, support)
+        count_lines(search, 1, node.depth + 1, length)
+
+    new_stride = stride_for(count_relevant_items(search, node, branch))
+    child = new_columns(search.arena, node, new_stride, n_words)
+    copy_frequent(search, node, 0, branch, rows, child, n_words)
+    if child.n_items == 0 and task == MAXIMAL:
+        copy_frequent(search, node, branch + 1, node.n_items, rows, child, n_words)
+        if child.n_items == 0:
+            emit(out, length, support)
+        return node
+    if child.n_items == 0 or is_out_of_range(search, node.depth + 1, length, child.n_items):
+        return node
+    child.depth, child.length = node.depth + 1, length
+    return child if _open_child(search, node, branch, rows, child, n_words) else node
+
+
+@inlined
+def _open_child(
+    search: Search, node: Node, branch: int, rows: Int64s, child: Node, n_words: int
+) -> bool:
+    """Complete a child that has only its candidates. Return whether it has branches left."""
+    later, first = node, branch + 1  # the items that the child excludes
+    if search.task != ALL:
+        if child.n_items >= _MIN_CANDIDATES_FOR_TWINS:
+            later, first = distinct_later_items(search, node, branch, rows), 0
+        _drop_dominated(search, later, first, child, n_words)
+    child.n_candidates = child.n_possible_supersets = _take_leaves(search, child, n_words)
+    if child.n_candidates == 0:
+        return False
+    if child.n_candidates >= _MIN_CANDIDATES_TO_SORT:
+        sort_candidates(search, child)
+    if search.task == ALL:
+        child.n_items = child.n_candidates
+    else:
+        copy_frequent(search, later, first, later.n_items, rows, child, n_words)
+    _open(search, child, n_words)
+    return True
+
+
+@inlined
+def _list_added_items(
+    search: Search, node: Node, branch: int, rows: Int64s, added: Int32s, n_words: int
+) -> int:
+    """Put the branch's item and the perfect candidates into `added`, and return how many."""
+    added[0], count, free = node.ids[branch], 1, -1 if search.task == ALL else 0
+    at = 0
+    while search.hypercube or search.task != ALL:
+        perfect = to_bits(find_supersets(node, at, rows, node.stride, n_words))
+        perfect |= to_bits(find_supersets(node, at + 8, rows, node.stride, n_words)) << 8
+        ids = load(node.ids, at) ^ free
+        count = append(added, count, ids, to_mask(perfect & ((1 << min(branch - at, 16)) - 1), ids))
+        at += 16
+        if at >= branch:
+            break
+    return count
+
+
+@inlined
+def _drop_dominated(search: Search, later: Node, first: int, child: Node, n_words: int) -> None:
+    """Drop each candidate of the child that has a superset among the later items from `first`.
+
+    No result has such a candidate, and the superset can stand in for it in every test.
+    """
+    columns, stride, n_kept = child.columns, child.stride, 0
+    for item in range(child.n_items):
+        rows = columns + item
+        is_dominated = has_superset(search, later, first, later.n_items, rows, stride, n_words)
+        move_item(child, item, n_kept, n_words)
+        n_kept += not is_dominated
+    child.n_items = n_kept
+
+
+@inlined
+def _take_leaves(search: Search, node: Node, n_words: int) -> int:
+    """Take the branches of the minimum support, and return how many candidates remain.
+
+    Such a branch is a leaf, because every item that is frequent in it is perfect. Most branches of
+    a sparse database are leaves. Their items are moved behind the other candidates.
+    """
+    out, columns, stride, n_items = search.out, node.columns, node.stride, node.n_items
+    support, n_candidates = perfect_support(search, search.min_support), 0
+    for item in range(n_items):
+        is_leaf = count_rows(columns + item, stride, n_words) == support
+        swap_items(node, item, n_candidates, n_words)
+        n_candidates += not is_leaf
+    pad(node, n_words)
+    for leaf in range(n_candidates, n_items):
+        rows = columns + leaf
+        count_work(out, node.depth + 1, 1, 0)
+        if search.task != ALL and has_superset(
+            search, node, leaf + 1, n_items, rows, stride, n_words
+        ):
+            continue
+        count_work(out, node.depth + 1, 0, leaf * n_words)
+        added = begin_result(out, node.length)
+        n_added = _list_added_items(search, node, leaf, rows, added, n_words)
+        end_result(out, added, n_added, support)
+        count_lines(search, 1, node.depth + 1, node.length + n_added)
+    return n_candidates
 
 
 @inlined
 def _open(search: Search, node: Node, n_words: int) -> None:
     node.form = COLUMNS
+    pad(node, n_words)
     open_branches(node)
     if search.task == MAXIMAL and search.prune:
         _look_ahead(search, node, n_words)
@@ -138,6 +173,7 @@ def _open(search: Search, node: Node, n_words: int) -> None:
 @kernel
 def open_columns(search: Search, node: Node) -> None:
     """Prepare the branches of a node whose columns have been filled."""
+    node.n_possible_supersets = node.n_items
     _open(search, node, node.column_words)
 
 
@@ -146,10 +182,10 @@ def _look_ahead(search: Search, node: Node, n_words: int) -> None:
     """Make a lookahead branch (see `Node`), and move its candidates to the front.
 
     The candidates are chosen greedily. The rows that hold all of them are stored as one more
-    column, after the last item.
+    column, at the end of the stride.
     """
-    columns, stride, ids = node.columns, node.stride, node.ids
-    lookahead, n_joined = columns + node.n_items, 1
+    columns, stride = node.columns, node.stride
+    lookahead, n_joined = columns + (stride - 1), 1
     for word in range(n_words):
         lookahead[word * stride] = columns[word * stride]
     for item in range(1, node.n_candidates):
@@ -157,10 +193,8 @@ def _look_ahead(search: Search, node: Node, n_words: int) -> None:
         for word in range(n_words):
             support += popcount(lookahead[word * stride] & columns[word * stride + item])
         if support >= search.min_support:
-            ids[item], ids[n_joined] = ids[n_joined], ids[item]
             for word in range(n_words):
-                words = columns + word * stride
-                lookahead[word * stride] &= words[item]
-                words[item], words[n_joined] = words[n_joined], words[item]
+                lookahead[word * stride] &= columns[word * stride + item]
+            swap_items(node, item, n_joined, n_words)
             n_joined += 1
     node.last, node.lookahead_support = n_joined - 1, 1

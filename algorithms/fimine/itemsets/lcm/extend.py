@@ -7,7 +7,7 @@ item shows that the closure does not preserve the prefix, so the itemset belongs
 
 from fimine.itemsets.lcm.state import Node, Search, count_relevant_items, is_out_of_range, new_node
 from fimine.itemsets.task_numbers import ALL, MAXIMAL
-from fimine.native.arena import alloc32, alloc64
+from fimine.native.arena import alloc32
 from fimine.native.bits import choose
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s, clear
@@ -16,6 +16,7 @@ from fimine.runtime.records import copy_words, emit, set_item
 
 _MAX_ITEMS_TO_COMPARE = 96  # up to this many items are ranked by comparing every pair
 _RADIX = 256
+_MAX_FREE_BITS = 32  # keeps the number of lines from overflowing
 
 
 @inlined
@@ -28,6 +29,16 @@ def perfect_support(search: Search, support: int) -> int:
 def add_perfect_item(search: Search, position: int, item_id: int) -> None:
     """Add a perfect candidate to the itemset. In the task `all` it is a free item."""
     set_item(search.out, position, choose(search.task == ALL, ~item_id, item_id))
+
+
+@inlined
+def count_lines(search: Search, n_records: int, depth: int, length: int) -> None:
+    """Account for writing out some hypercubes, which may take far longer than finding them did.
+
+    That brings the next flush forward, and with it the chance to give work to an idle thread.
+    """
+    if search.task == ALL:
+        search.out.budget -= search.out.line_cost * n_records << min(length - depth, _MAX_FREE_BITS)
 
 
 @kernel
@@ -69,7 +80,7 @@ def extend(search: Search, parent: Node, branch: int, support: int) -> Node:
     child = new_node(search.arena, parent)
     child.depth, child.length, child.support = parent.depth + 1, length, support
     child.n_candidates, child.n_items = n_candidates, n_candidates + n_excluded
-    ids, ranked = alloc64(search.arena, child.n_items), alloc32(search.arena, n_candidates)
+    ids, ranked = alloc32(search.arena, child.n_items), alloc32(search.arena, n_candidates)
     child_items, ranks = search.child_items, rank_by_support(search, supports, n_candidates)
     for index in range(n_candidates):
         child_items[ranks[index]], ranked[ranks[index]] = candidates[index], supports[index]
@@ -97,6 +108,7 @@ def report(search: Search, depth: int, length: int, support: int) -> None:
             set_item(out, position, free)
     elif length:
         emit(out, length, support)
+        count_lines(search, 1, depth, length)
 
 
 @kernel

@@ -48,48 +48,62 @@ def rows_holding(node: Node, at: int, plane: int, bits: int, n_full_planes: int)
 def select_rows(
     search: Search, node: Node, plane: int, bits: int, n_full_planes: int, n_items: int
 ) -> Node:
-    """Copy the rows that `rows_holding` selects to scratch memory, with their first `n_items`."""
-    rows = new_node(search.scratch, node)
-    allocate_planes(search.scratch, rows, node.n_rows, n_items)
-    keys, count = node.planes + plane * node.stride, 0
-    for index in range(-1, n_planes(n_items)):
-        source, target = node.planes + index * node.stride, rows.planes + index * rows.stride
-        count = 0
-        for at in range(0, node.n_rows, 16):
-            mask = (
-                rows_holding(node, at, plane, bits, n_full_planes)
-                if n_full_planes
-                else (load(keys, at) & bits) == bits
-            )
-            count = append(target, count, load(source, at), mask)
-        store(target, count, splat32(0))
-    rows.n_rows = count
-    return rows
+    """List the rows that `rows_holding` selects, in a temporary node with room for `n_items`.
+
+    Only their numbers and their weights are stored, since most branches never need a copy.
+    """
+    selected = new_node(search.scratch, node)
+    allocate_planes(search.scratch, selected, node.n_rows, n_items)
+    rows, weights, count = alloc32(search.scratch, node.n_rows), selected.weights, 0
+    keys, all_weights = node.planes + plane * node.stride, node.weights
+    for at in range(0, node.n_rows, 16):
+        mask = (
+            rows_holding(node, at, plane, bits, n_full_planes)
+            if n_full_planes
+            else (load(keys, at) & bits) == bits
+        )
+        append(weights, count, load(all_weights, at), mask)
+        count = append(rows, count, lanes32() + at, mask)
+    store(weights, count, splat32(0))
+    selected.n_rows, selected.rows = count, rows
+    return selected
 
 
 @inlined
-def count_items(search: Search, rows: Node, n_items: int) -> None:
-    """Put every item into `search.counted_items`, with its support.
+def count_plane(words: Int32s, selected: Node, support: int) -> tuple[Vector, Vector]:
+    """The supports of a plane's first and last 16 items in the selected rows."""
+    rows, weights, low, high = selected.rows, selected.weights, splat32(0), splat32(0)
+    if support >> 16 == 0:  # each lane has room for two counts
+        for index in range(selected.n_rows):
+            low += ((splat32(words[rows[index]]) >> lanes32()) & 0x10001) * weights[index]
+        return low & 0xFFFF, low >> 16
+    for index in range(selected.n_rows):
+        word, weight = splat32(words[rows[index]]), splat32(weights[index])
+        low += where((word & (splat32(1) << lanes32())) != 0, weight, 0)
+        high += where((word & (splat32(1 << 16) << lanes32())) != 0, weight, 0)
+    return low, high
 
-    That takes two masked vector additions for each row and plane.
-    """
-    weights, low_bit = rows.weights, splat32(1) << lanes32()
-    high_bit, search.n_counted = low_bit << 16, n_items
+
+@inlined
+def intersect_plane(words: Int32s, selected: Node) -> int:
+    """The items of a plane that are in all the selected rows."""
+    rows, common, done = selected.rows, -1, 0
+    while common and done < selected.n_rows:
+        for index in range(done, done + 8):
+            common &= words[rows[min(index, selected.n_rows - 1)]]
+        done += 8
+    return common
+
+
+@inlined
+def copy_selected(node: Node, selected: Node, n_items: int) -> None:
+    """Fill the planes of `selected` with the first `n_items` of its rows."""
+    rows = selected.rows
     for plane in range(n_planes(n_items)):
-        words = rows.planes + plane * rows.stride
-        # Two rows are counted at a time, so that no addition waits for the one before it.
-        low = high = next_low = next_high = splat32(0)
-        for row in range(0, rows.n_rows, 2):
-            word, weight = splat32(words[row]), splat32(weights[row])
-            low = where((word & low_bit) != 0, low + weight, low)
-            high = where((word & high_bit) != 0, high + weight, high)
-            word, weight = splat32(words[row + 1]), splat32(weights[row + 1])
-            next_low = where((word & low_bit) != 0, next_low + weight, next_low)
-            next_high = where((word & high_bit) != 0, next_high + weight, next_high)
-        store(search.counted_supports, 32 * plane, low + next_low)
-        store(search.counted_supports, 32 * plane + 16, high + next_high)
-        store(search.counted_items, 32 * plane, lanes32() + 32 * plane)
-        store(search.counted_items, 32 * plane + 16, lanes32() + (32 * plane + 16))
+        source = node.planes + plane * node.stride
+        target = selected.planes + plane * selected.stride
+        for index in range(selected.n_rows):
+            target[index] = source[rows[index]]
 
 
 @inlined

@@ -13,12 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimine.data.transactions import Transactions
-from fimine.itemsets.lcm.batches import all_rows
-from fimine.itemsets.lcm.copying import allocate_database, fill
+from fimine.itemsets.lcm.copying import allocate_database, clear_codes, copy_batch, set_codes
 from fimine.itemsets.lcm.extend import extend
-from fimine.itemsets.lcm.state import NODE_BYTES, Node, Search
+from fimine.itemsets.lcm.state import BATCH_SIZE, NODE_BYTES, Node, Search
 from fimine.native.jit import entry
 from fimine.native.pointers import address_of, as_bytes, copy
+from fimine.native.vectors import splat32, store
 from fimine.runtime.parallel import count_parts, run_parallel
 from fimine.runtime.records import count_work
 
@@ -53,7 +53,10 @@ def build_root(
     )
     np.asarray(search.counted_supports)[: len(counted_items)] = supports[counted_items]
     input_node = Node(
-        depth=-1, support=data.n_rows, n_items=data.n_items, ids=np.arange(data.n_items)
+        depth=-1,
+        support=data.n_rows,
+        n_items=data.n_items,
+        ids=np.arange(data.n_items, dtype=np.int32),
     )
     root = Node()
     has_branches = _extend(search, input_node, root, len(data.items))
@@ -62,16 +65,9 @@ def build_root(
 
     def fill_part(part: int, failed: threading.Event) -> None:
         (first, end), worker = parts[part], new_state() if part else search
-        n_rows = end - first if has_branches else 0
-        rows = Node(
-            n_rows=n_rows,
-            support=n_rows,
-            elements=data.items,
-            starts=data.offsets[first:],
-            ends=data.offsets[first + 1 :],
-        )
-        worker.child_items, worker.n_relevant = child_items, data.n_items
-        _fill(worker, rows, root, first, first_elements[part])
+        worker.child_items, offsets = child_items, data.offsets[first : end + 1]
+        n_rows = end - first if has_branches else 0  # the code is loaded in any case
+        _fill(worker, data.items, offsets[: n_rows + 1], root, first, first_elements[part])
 
     run_parallel(fill_part, n_parts)
     return root if has_branches else None
@@ -101,5 +97,28 @@ def _extend(search: Search, input_node: Node, root: Node, n_elements: int) -> bo
 
 
 @entry()
-def _fill(search: Search, rows: Node, root: Node, first: int, first_element: int) -> None:
-    fill(search, rows, all_rows(), rows.n_rows, root, first, first_element)
+def _fill(
+    search: Search,
+    items: NDArray[np.int32],
+    offsets: NDArray[np.int64],
+    root: Node,
+    first_row: int,
+    n_copied: int,
+) -> None:
+    """Copy rows of the input into the root, behind `first_row` rows and `n_copied` elements."""
+    batch, done = search.batch, 0
+    elements, element_rows, bounds = batch.elements, batch.element_rows, batch.bounds
+    set_codes(search, root)
+    while done < len(offsets) - 1:
+        batch.first, start, end = done, offsets[done], 0
+        while done < len(offsets) - 1 and max(end, done - batch.first) < BATCH_SIZE:
+            row = done - batch.first
+            bounds[row], batch.weights[row], end = end, 1, offsets[done + 1] - start
+            for at in range(bounds[row], end, 16):
+                store(element_rows, at, splat32(row))
+            done += 1
+        batch.end, batch.n_elements, bounds[done - batch.first] = done, end, end
+        for at in range(end):
+            elements[at] = items[np.uint64(start + at)]
+        n_copied = copy_batch(search, root, first_row + batch.first, n_copied)
+    clear_codes(search, root)

@@ -1,9 +1,12 @@
 """The form for many rows of a dense database: each row is a few words of bits, with a weight."""
 
-from fimine.itemsets.lcm.columns import open_columns, stride_for
+from fimine.itemsets.lcm.column_words import stride_for
+from fimine.itemsets.lcm.columns import open_columns
 from fimine.itemsets.lcm.extend import extend, report
 from fimine.itemsets.lcm.planes import (
-    count_items,
+    copy_selected,
+    count_plane,
+    intersect_plane,
     merge_rows,
     n_planes,
     renumber,
@@ -18,12 +21,22 @@ from fimine.itemsets.lcm.state import (
     open_branches,
 )
 from fimine.itemsets.lcm.table import tabulate
-from fimine.itemsets.task_numbers import MAXIMAL
+from fimine.itemsets.task_numbers import ALL, CLOSED, MAXIMAL
 from fimine.native.arena import alloc32, alloc64
 from fimine.native.bits import bit_length, low_bits
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import address_of
-from fimine.native.vectors import load, reduce_sum, splat32, store, to_bits, where
+from fimine.native.vectors import (
+    Vector,
+    append,
+    lanes32,
+    load,
+    reduce_sum,
+    splat32,
+    store,
+    to_bits,
+    where,
+)
 from fimine.runtime.records import MAX_CHOICES, count_work
 
 _MAX_COLUMN_WORDS = 8  # a column has at most this many words
@@ -38,13 +51,59 @@ def branch_rows(search: Search, node: Node, branch: int) -> Node:
     if is_lookahead(node, branch):
         support, bits, n_full_planes = node.lookahead_support, low_bits((branch & 31) + 1), plane
     rows = select_rows(search, node, plane, bits, n_full_planes, n_relevant)
-    count_items(search, rows, n_relevant)
-    count_work(search.out, node.depth + 1, 1, node.n_rows + rows.n_rows * n_planes(n_relevant))
+    count_work(search.out, node.depth + 1, 1, node.n_rows)
+    _count_items(search, node, branch, rows, support)
     child = extend(search, node, branch, support)
     if address_of(child) != address_of(node):
+        copy_selected(node, rows, n_relevant)
         renumber(search, rows, child)
         open_rows(search, child)
     return child
+
+
+@inlined
+def _count_items(search: Search, node: Node, branch: int, rows: Node, support: int) -> None:
+    """Put the items that are frequent in a branch's rows into `search.counted_items`.
+
+    If the branch turns out to have no candidates, its excluded items only decide whether it is a
+    result. That takes one perfect item for a closed itemset, and one frequent item for a maximal.
+    """
+    search.n_counted = candidates = excluded = 0
+    for plane in range(n_planes(count_relevant_items(search, node, branch))):
+        words, first = node.planes + plane * node.stride, 32 * plane
+        is_leaf = first > branch and candidates == 0
+        if is_leaf and excluded and search.task == MAXIMAL:
+            return
+        if is_leaf and search.task == CLOSED and not intersect_plane(words, rows):
+            continue
+        low, high = count_plane(words, rows, support)
+        frequent = (
+            _list_frequent(search, low, first) | _list_frequent(search, high, first + 16) << 16
+        )
+        perfect = to_bits(low == support) | to_bits(high == support) << 16
+        candidates |= frequent & ~perfect & low_bits(branch - first)
+        excluded |= frequent & ~low_bits(branch + 1 - first)
+        count_work(search.out, node.depth + 1, 0, rows.n_rows)
+
+
+@inlined
+def _list_frequent(search: Search, supports: Vector, first: int) -> int:
+    """Append the frequent ones of the 16 items from `first`, and return them as bits."""
+    frequent = supports >= search.min_support
+    append(search.counted_items, search.n_counted, lanes32() + first, frequent)
+    search.n_counted = append(search.counted_supports, search.n_counted, supports, frequent)
+    return to_bits(frequent)
+
+
+@inlined
+def _suits_table(search: Search, node: Node) -> bool:
+    """Whether a table is worth its cost, which grows with the items unless the task is `all`.
+
+    It is not if there are many items, and two candidates are unlikely to be frequent together.
+    """
+    if search.task == ALL or node.n_items <= 64 or node.n_candidates == 1:
+        return True
+    return node.supports[0] * node.supports[1] >= search.min_support * node.support
 
 
 @inlined
@@ -73,7 +132,8 @@ def _suits_columns(node: Node) -> bool:
 def open_rows(search: Search, node: Node) -> None:
     """Prepare the branches of a node whose rows have been filled, and report its itemset."""
     as_columns = _suits_columns(node)
-    if search.task != MAXIMAL and (as_columns or node.depth == 0):
+    has_table = not as_columns and _suits_table(search, node)
+    if search.task != MAXIMAL and (not has_table or node.depth == 0):
         report(search, node.depth, node.length, node.support)
     if as_columns:
         _transpose(search, node)
@@ -85,7 +145,7 @@ def open_rows(search: Search, node: Node) -> None:
     n_choices = _table_size(node)
     if search.task == MAXIMAL and search.prune:
         _look_ahead(search, node, n_choices)
-    if not node.lookahead_support:
+    if has_table and not node.lookahead_support:
         tabulate(search, node, n_choices)
         node.last = n_choices
 

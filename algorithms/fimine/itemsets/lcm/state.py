@@ -9,7 +9,7 @@ from fimine.native.arena import Arena, alloc_bytes
 from fimine.native.jit import inlined
 from fimine.native.pointers import Bytes, Int32s, Int64s
 from fimine.native.structs import Struct, struct_at
-from fimine.native.vectors import LANES32, LANES64, VECTOR_BYTES
+from fimine.native.vectors import LANES32
 from fimine.runtime.records import MAX_ENTRIES, RecordBuffer, ResultGroup
 
 # These are the forms of a node's database. UNDELIVERED is lists before occurrence deliver.
@@ -17,9 +17,7 @@ UNDELIVERED, LISTS, ROWS, COLUMNS = range(4)
 # A batch has at most about this many elements and rows, so it fits the second-level cache.
 BATCH_SIZE = 1 << 15
 _BATCHES_IN_DATA = 32  # a batch of scattered rows may hold one part in this many of the input
-# The arrays that are indexed by item are swept in groups of vectors. One vector of `Search.touched`
-# has a byte for each vector of a group. The arrays have room for one group past the last item.
-_SPARE_ITEMS = VECTOR_BYTES * LANES32
+_SPARE_ITEMS = 4 * LANES32  # the room after the last item, in the arrays that are indexed by item
 
 
 class Node(Struct):
@@ -45,7 +43,7 @@ class Node(Struct):
     support: int
     n_items: int
     n_candidates: int
-    ids: Int64s  # each item's id in the input
+    ids: Int32s  # each item's id in the input
     supports: Int32s  # each candidate's support; a node of columns does not have these
 
     # The branches that remain are `branch`, `branch - step` and so on, down to `last`.
@@ -57,19 +55,20 @@ class Node(Struct):
     lookahead_support: int
 
     form: int
-    n_rows: int  # for lists and rows; row r stands for `weights[r]` rows of the input
-    weights: Int32s  # not read if n_rows == support, since all weights are then 1
+    n_rows: int  # for lists and rows; a row stands for as many rows of the input as its weight
+    weights: Int32s  # for rows; a row of a list has its weight in its header
     stride: int  # for rows and columns: the distance from one plane of words to the next
     # In a node of rows, item i of row r is bit i % 32 of planes[i // 32 * stride + r].
     planes: Int32s
     # In a node of columns, row r of item i is bit r % 64 of columns[r // 64 * stride + i].
     columns: Int64s
     column_words: int
+    n_possible_supersets: int  # no item after these is in all rows of a candidate
     # The remaining fields are for a node of lists.
     weighted_size: int  # the number of elements, with each row counted by its weight
-    elements: Int32s  # row r is elements[starts[r]:ends[r]]
-    starts: Int64s
-    ends: Int64s
+    elements: Bytes  # the rows, as `row_layout` describes them
+    is_narrow: bool  # whether an item takes 16 bits
+    rows: Int32s  # the offset of each row
     # The rows of candidate j are occurrences[occurrence_starts[j]:occurrence_ends[j]].
     occurrences: Int32s
     occurrence_starts: Int64s
@@ -138,7 +137,6 @@ class Search(Struct):
     counts: Int32s
     item_bits: Int64s  # each item's bit in a row, or its column of bits
     codes: Int32s  # 1 + each item's number in the child; `reduce` also marks items here
-    touched: Bytes  # which vectors of `counts` or `item_bits` are in use
 
     # These are the items that the current branch has counted, and those that its child keeps.
     n_relevant: int  # see `count_relevant_items`
@@ -153,7 +151,7 @@ class Search(Struct):
     closures: Int32s  # for each such subset, one plane of its closure
 
     def __init__(self, out: RecordBuffer, data: Transactions, **settings: int) -> None:
-        size = data.n_items + _SPARE_ITEMS
+        size = max(data.n_items, MAX_ENTRIES // LANES32) + _SPARE_ITEMS  # a table borrows some
         counts, codes = np.zeros((2, size), np.int32)
         counted_items, counted_supports, child_items = np.empty((3, size), np.int32)
         table, closures = aligned_zeros(2 * MAX_ENTRIES, np.int32).reshape(2, -1)
@@ -163,7 +161,6 @@ class Search(Struct):
             counts=counts,
             item_bits=np.zeros(size, np.int64),
             codes=codes,
-            touched=np.zeros(size // LANES64, np.uint8),
             counted_items=counted_items,
             counted_supports=counted_supports,
             child_items=child_items,
@@ -200,7 +197,7 @@ def is_out_of_range(search: Search, depth: int, length: int, n_candidates: int) 
 @inlined
 def count_relevant_items(search: Search, node: Node, branch: int) -> int:
     """How many of the node's items matter below a branch. They are always the first ones."""
-    return branch + 1 if search.task == ALL else node.n_items
+    return branch if search.task == ALL else node.n_items
 
 
 @inlined

@@ -7,6 +7,7 @@ with no branch to mispredict. The same steps with AND in place of the sum give e
 closure.
 """
 
+from fimine.itemsets.lcm.extend import count_lines
 from fimine.itemsets.lcm.planes import n_planes
 from fimine.itemsets.lcm.state import Node, Search
 from fimine.itemsets.task_numbers import CLOSED, MAXIMAL
@@ -87,9 +88,9 @@ def tabulate(search: Search, node: Node, n_choices: int) -> None:
     else:
         _list_frequent(search, node, n_choices)
     group.n_choices = n_choices
-    for at in range(0, n_choices, 8):
-        store(group.choices, at, load(node.ids, at))
+    store(group.choices, 0, load(node.ids, 0))
     emit_group(search.out, node.length, group)
+    count_lines(search, group.n_entries, node.depth, node.length)
 
 
 @inlined
