@@ -4,16 +4,18 @@
 """
 
 import importlib
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False  # The adapters are in this package, and typing would slow their start-up.
 if TYPE_CHECKING:
+    from typing import Any
+
     from fimibench.analysis.frames import load
     from fimibench.report.figures.plots import plot_memory, plot_per_result, plot_profile, plot_time
 
 __all__ = ["load", "plot_memory", "plot_per_result", "plot_profile", "plot_time"]
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     """Import pandas and matplotlib only when a function that needs them is first used."""
     if name not in __all__:
         raise AttributeError(f"module 'fimibench' has no attribute {name!r}")

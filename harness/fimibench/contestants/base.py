@@ -48,6 +48,10 @@ class ServerSpec:
     variables: Variables = ()
     cores: tuple[int, ...] = ()  # Those to which the server and its jobs are pinned, if any.
 
+    @property
+    def adapter_file(self) -> str | None:
+        return self.adapter and str(Path(__file__).with_name("adapters") / f"{self.adapter}.py")
+
 
 @dataclass(frozen=True, eq=False)
 class Contestant:

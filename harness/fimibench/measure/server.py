@@ -1,14 +1,14 @@
 """The process that runs a contestant's jobs. It is a script, and needs only the standard library.
 
-It may run under a user's own interpreter (Python 3.8 or later). Its size and its start-up count
-towards those of a Python contestant, so it imports little.
+It may run under a user's own interpreter (Python 3.8 or later). It imports little, since with the
+method `spawn` its size is part of a Python contestant's peak.
 
 Requests come as JSON lines on standard input. Messages go to standard error, as JSON lines after
 a tag, so that they stay in order with what the contestant prints there. The last message of each
 reply has the key `ended`.
 """
 
-# pathlib and typing would add to the time and the memory of every Python contestant.
+# pathlib and typing would add megabytes.
 # ruff: noqa: PTH109, PTH120, PTH123, PTH208
 from __future__ import annotations
 
@@ -41,17 +41,13 @@ LAUNCHER = """(
 
 
 class Server:
-    """A request names one of the methods `load`, `warm_up`, `call` and `execute`.
+    """A request names one of the methods `load`, `warm_up`, `call` and `execute`."""
 
-    In the mode `fork`, each job runs in a fork, and in the mode `spawn` in this process. The mode
-    `once` is like `spawn`, but the requests come from a file, as those of a measured start-up do.
-    """
-
-    def __init__(self, tag: str, mode: str) -> None:
+    def __init__(self, tag: str, forks: bool) -> None:
         self._tag = tag
         self._channel = os.dup(2)
         self._requests = os.fdopen(os.dup(0), "rb")
-        self._mode, self._forks = mode, mode == "fork"
+        self._forks = forks
         self._adapter: Any = None
         if self._forks:
             import ctypes
@@ -65,7 +61,7 @@ class Server:
 
     def serve(self) -> None:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        for line in self._requests_by_thread() if self._mode == "spawn" else self._requests:
+        for line in self._requests if self._forks else self._requests_by_thread():
             request = json.loads(line)
             reply = getattr(self, request.pop("do"))(**request) or {}
             self._send(**{"ended": time.perf_counter(), **reply})
@@ -259,5 +255,5 @@ def _read_proc(pid: str, name: str) -> bytes:
 if __name__ == "__main__":
     # The harness's files beside this one must not shadow a contestant's modules.
     sys.path[:] = [path for path in sys.path if path != os.path.dirname(__file__)]
-    Server(tag=sys.argv[1], mode=sys.argv[2]).serve()
+    Server(tag=sys.argv[1], forks=sys.argv[2] == "fork").serve()
     os._exit(0)  # A contestant's threads and exit handlers must not keep this process alive.

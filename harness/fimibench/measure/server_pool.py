@@ -8,7 +8,6 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from fimibench.contestants import adapters
 from fimibench.contestants.base import Contestant, Job, ServerSpec
 from fimibench.measure.server_process import Reply, ServerProcess
 from fimibench.store import Limits, Method
@@ -87,7 +86,9 @@ class ServerPool:
         process = ServerProcess(interpreter, server_spec, self._method, self._temporary)
         server = self._running[server_spec] = Server(process)
         limits = self.warm_up_limits(contestant)
-        server.load = server.process.request(limits, True, **load_request(server_spec))
+        server.load = server.process.request(
+            limits, True, do="load", adapter=server_spec.adapter_file, module=server_spec.module
+        )
         return server
 
     def warm_up(self, server: Server, contestant: Contestant, job: Job) -> dict[str, Any] | None:
@@ -158,10 +159,3 @@ class ServerPool:
         return Limits(
             time_s=max(self._limits.time_s, min_time_s), memory_mb=default_limits().memory_mb
         )
-
-
-def load_request(server_spec: ServerSpec) -> dict[str, Any]:
-    """The request with which a server imports its adapter and the user's module."""
-    name = server_spec.adapter
-    adapter = name and str(Path(adapters.__file__).with_name(f"{name}.py"))
-    return {"do": "load", "adapter": adapter, "module": server_spec.module}

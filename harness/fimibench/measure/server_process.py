@@ -23,7 +23,6 @@ from fimibench.contestants.types.commands import search_path
 from fimibench.measure.process_tree import ProcessTree
 from fimibench.store import Limits
 
-SERVER_SCRIPT = Path(__file__).with_name("server.py")
 SAMPLE_EVERY_S = 0.01
 KILL_TIMEOUT_S = 10  # how long to wait for the server's reply once its job has been killed
 ERROR_LINES = 12
@@ -71,10 +70,11 @@ class ServerProcess:
         self, interpreter: list[str], server_spec: ServerSpec, method: str, temporary: Path
     ) -> None:
         self._tag = secrets.token_hex(8)
+        script = Path(__file__).with_name("server.py")
         variables = {"PATH": search_path(), "TMPDIR": str(temporary)}
         # In its own session it does not receive the terminal's Ctrl-C, which the harness handles.
         self._process = subprocess.Popen(
-            [*interpreter, SERVER_SCRIPT, self._tag, method],
+            [*interpreter, script, self._tag, method],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,

@@ -5,17 +5,18 @@ as a command is, to load the contestant and run a tiny job. Its time and peak me
 the same tiny job in the loaded process, are the start-up.
 """
 
-import json
 import logging
+import marshal
 import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
 from fimibench.contestants.base import Contestant, Job
-from fimibench.measure.server_pool import ServerPool, load_request
-from fimibench.measure.server_process import SERVER_SCRIPT, Reply
+from fimibench.measure.server_pool import ServerPool
+from fimibench.measure.server_process import Reply
 
+MARSHAL_VERSION = 4  # which a contestant's own, older Python can read
 SAMPLES = 3  # of each start-up, where it is not measured anew for every repeat
 
 log = logging.getLogger("fimibench")
@@ -31,7 +32,7 @@ class StartUpMeter:
 
     def __init__(self, servers: ServerPool, scratch: Path, always: bool) -> None:
         self._servers = servers
-        self._requests = scratch / "start-up.jsonl"
+        self._arguments = scratch / "start-up"
         self._always = always
         self._cold: dict[object, Reply] = {}
         self._warm: dict[object, Reply] = {}
@@ -54,15 +55,14 @@ class StartUpMeter:
         return StartUp(max(0.0, cold.job_s - tiny_s), max(0.0, cold.peak_mb - tiny_mb))
 
     def _run_cold(self, contestant: Contestant, tiny: Job | None) -> Reply:
-        requests = [load_request(contestant.server_spec)]
-        if tiny:
-            requests.append({"do": "call", "job": asdict(tiny), "warm_up": None})
-        self._requests.write_text("".join(f"{json.dumps(request)}\n" for request in requests))
-        argv = [contestant.server_spec.python, str(SERVER_SCRIPT), "", "once"]
+        server_spec = contestant.server_spec
+        arguments = server_spec.adapter_file, server_spec.module, tiny and asdict(tiny)
+        self._arguments.write_bytes(marshal.dumps(arguments, MARSHAL_VERSION))
+        argv = [server_spec.python, str(Path(__file__).with_name("cold_start.py"))]
         launcher = self._servers.get(contestant.with_server(adapter=None, identity="", module=None))
         limits = self._servers.warm_up_limits(contestant)
         reply = launcher.process.request(
-            limits, False, do="execute", argv=argv, stdin=str(self._requests), stdout=os.devnull
+            limits, False, do="execute", argv=argv, stdin=str(self._arguments), stdout=os.devnull
         )
         if not reply.succeeded:
             log.warning(

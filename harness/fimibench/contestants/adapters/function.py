@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import sys
 from operator import attrgetter
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
     from fimibench.contestants.base import Job
 
@@ -28,6 +28,7 @@ def _profile(job: Job) -> dict[str, Any]:
     import cProfile
     import time
     from collections import Counter
+    from pathlib import Path
 
     profiler = cProfile.Profile(time.process_time, builtins=False)
     profiler.runcall(_call, job)
@@ -80,7 +81,7 @@ def _write_or_count_sides(results: Iterable[Any], output: str | None) -> dict[st
 
 def _write(lines: Iterable[str], output: str) -> dict[str, Any]:
     count = 0
-    with Path(output).open("w", encoding="utf-8") as file:
+    with open(output, "w", encoding="utf-8") as file:  # noqa: PTH123
         for line in lines:
             file.write(line)
             count += 1

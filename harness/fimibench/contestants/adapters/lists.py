@@ -1,8 +1,6 @@
 """Reads a file for the peers that take transactions as Python lists."""
 
-from pathlib import Path
-
 
 def read_rows(path: str) -> list[list[str]]:
-    with Path(path).open(encoding="ascii") as file:
+    with open(path, encoding="ascii") as file:  # noqa: PTH123
         return [line.split() for line in file]

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import gc
-from typing import TYPE_CHECKING, Any
 
 import fim
 
 from fimibench.contestants.adapters.function import write_or_count_itemsets
 from fimibench.contestants.adapters.lists import read_rows
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from fimibench.contestants.base import Job
 
 TARGETS = {"all": "s", "closed": "c", "maximal": "m"}
