@@ -56,7 +56,7 @@ class StartUpMeter:
 
     def _run_cold(self, contestant: Contestant, tiny: Job | None) -> Reply:
         server_spec = contestant.server_spec
-        arguments = server_spec.adapter_file, server_spec.module, tiny and asdict(tiny)
+        arguments = server_spec.adapter_file, server_spec.module, asdict(tiny) if tiny else None
         self._arguments.write_bytes(marshal.dumps(arguments, MARSHAL_VERSION))
         argv = [server_spec.python, str(Path(__file__).with_name("cold_start.py"))]
         launcher = self._servers.get(contestant.with_server(adapter=None, identity="", module=None))
