@@ -51,6 +51,8 @@ def bisect(
         found = Bisector(checker, good, bad).search(only, profile)
     click.echo(f"\n{to_text(found.comparison)}", err=True)
     if not found.suspects:
+        if found.comparison.result == "Failed":
+            click.echo(f"These cells do not work in {good} either; try an older one.", err=True)
         if found.comparison.result != "Passed":
             raise SystemExit(NOTHING_MEASURED)
         click.echo(f"There is no bad commit to find, since {bad} passes against {good}.", err=True)

@@ -98,6 +98,7 @@ def check(
         cause = " ".join(str(error).split())
         empty = Comparison(base, head or "the working tree", [], build_output=error.build_output)
         empty.advice.append(f"{cause[0].upper()}{cause[1:]}.")
+        empty.command = _reproducing_command(config, old, new, settings, empty)
         write_outputs(empty, files, table=False)
 
     with open_checker(settings, write_cause) as checker:

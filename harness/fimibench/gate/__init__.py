@@ -6,5 +6,5 @@ by the test in `stats`, and returns `findings`, which `explanations` and `output
 `profiles` finds where a cost rose, and `callgrind` counts a command's instructions.
 
 `expected` takes a file for the base. `bisection` searches for the first bad commit, `backfill`
-measures old commits, and `history` follows the stored runs of many commits.
+measures old commits, and `history` follows the stored runs of many commits, for `history_page`.
 """

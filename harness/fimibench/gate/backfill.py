@@ -28,8 +28,10 @@ def backfill(checker: Checker, start: str, end: str, folder: Path) -> None:
     if base is None:
         raise CannotCompare(f"no commit in {start}..{end} can be built")
 
+    suffix = f"-against-{git.short_commit(str(base.commit))}"
+
     def run_folder(commit: git.Commit) -> Path:
-        return folder / f"{git.short_commit(commit.hash)}-against-{git.short_commit(base.commit)}"
+        return folder / (git.short_commit(commit.hash) + suffix)
 
     missing = [commit for commit in remaining if not run_folder(commit).exists()]
     checker.progress.say(f"{plural(len(missing), 'commit')} of {len(commits):,} to measure")

@@ -18,7 +18,7 @@ State = Literal["good", "bad", "skipped"]
 class Bisection:
     """What a search has found. There are several `suspects` if commits had to be skipped."""
 
-    suspects: list[git.Commit]  # Oldest first. It is empty if the bad revision has not failed.
+    suspects: list[git.Commit]  # Oldest first. It is empty if no cell has become worse.
     comparison: Comparison  # The last suspect against the good commit before it, or the two ends.
 
 
@@ -57,9 +57,9 @@ class CommitGraph:
         )
 
     def last_good(self, good: str) -> str:
-        """The commit before the suspects, where `good` is the one at which the graph begins."""
+        """A parent of the first suspect that has been found good, or else the revision `good`."""
         parents = self._parents[self.suspects()[0]]
-        return next(parent for parent in parents if parent == good or parent in self._parents)
+        return next((parent for parent in parents if self.states.get(parent) == "good"), good)
 
     def _suspect_bits(self) -> int:
         bits = self._ancestors[self._commits[-1]]
@@ -89,7 +89,7 @@ class Bisector:
 
     def search(self, only: tuple[str, ...], with_profiles: bool) -> Bisection:
         ends = self._checker.compare(self._build(self._good), self._build(self._bad), only=only)
-        failed = [finding for finding in ends.findings if finding.symptoms and finding.fails]
+        failed = [finding for finding in ends.findings if finding.fails and finding.base_is_ok]
         if not failed:
             return Bisection([], ends)
         self._symptoms = {finding.cell: finding.symptoms for finding in failed}

@@ -39,8 +39,8 @@ _AVX_512_IN_LOG = b"unhandled instruction bytes: 0x62 "
 _COPY_SUFFIX = re.compile(r"(\.(constprop|isra|part|cold|lto_priv|llvm)(\.\d+)?)+$| \[clone .*\]$")
 # The libraries of C and C++, and the dynamic linker.
 _RUNTIME_LIBRARY = re.compile(r"(lib(c|m|pthread|gcc_s|stdc\+\+|c\+\+)|ld)[.-]")
-# What compilers write into a program about themselves.
-_COMPILER_MARK = re.compile(rb"(?:GCC: \([^\0\n]{1,80}?\)|clang version|rustc version) \d[\d.]*")
+# What a compiler writes into a program: its name and its version.
+_COMPILER_MARK = re.compile(rb"(GCC|clang|rustc)(?:: \([^\0\n]{1,80}?\)| version) (\d[\d.]*)")
 
 
 class CannotProfile(Exception):
@@ -96,8 +96,8 @@ def count_instructions(cell: Cell, data: Input, command: Contestant, runner: Job
         program = os.path.expanduser(command.argv[0])  # noqa: PTH111, as pathlib would drop a "./"
         prefix = folder.replace("%", "%%")
         files = f"--callgrind-out-file={prefix}/counts.%p", f"--log-file={prefix}/log.%p"
-        # With a random seed, a Python program would do different work each time.
         wrapped = replace(
+            # With a random seed, a Python program would do different work each time.
             command.with_variables((("PYTHONHASHSEED", "0"),)),
             argv=(valgrind, *OPTIONS, *files, program, *command.argv[1:]),
         )
@@ -152,12 +152,11 @@ def _function_name(symbol: str, program: str) -> str:
 
 def _toolchain(objects: set[str]) -> str:
     """Name what else decides the number of instructions, besides the program's source."""
-    compilers = set()
+    compilers: set[str] = set()
     for path in map(Path, objects):
         with suppress(OSError):
-            compilers |= {
-                mark.decode("latin-1") for mark in _COMPILER_MARK.findall(path.read_bytes())
-            }
+            marks = _COMPILER_MARK.findall(path.read_bytes())
+            compilers.update(b" ".join(mark).decode() for mark in marks)
         compilers.update(re.findall(r"python\d\.\d+", path.name))
     libc = " ".join(platform.libc_ver()).strip()
     return ", ".join(filter(None, [*sorted(compilers), libc, _version(), platform.machine()]))

@@ -4,34 +4,33 @@ import math
 import shutil
 import tempfile
 import time
-from collections.abc import Collection
-from contextlib import ExitStack
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from fimibench.config.schema import Config
+from fimibench.contestants.base import Contestant
 from fimibench.gate import git, paired
-from fimibench.gate.cell_summaries import CellSummary, summary_name
 from fimibench.gate.findings import Comparison
 from fimibench.gate.judge import Criteria, compare_runs
 from fimibench.gate.paired import BASE_FOLDER, Matched, PlannedCell
 from fimibench.gate.profiles import profile
 from fimibench.gate.revisions import CannotCompare, prepare_checkout
 from fimibench.gate.schedule import PairedCell, schedule_pairs
+from fimibench.gate.selection import select_cells
 from fimibench.measure.runner import JobRunner, choose_method
 from fimibench.plan.inputs import Input
 from fimibench.plan.series import Plan, make_plan
 from fimibench.plan.sources import Source, sources_of
 from fimibench.run.execution import manifest_of, prepare_inputs
 from fimibench.run.sweep import PreparedSeries, warm_up_jobs
-from fimibench.store import Manifest, Missing, Run
-from fimibench.store.cell import Cell
+from fimibench.store import Limits, Manifest, Missing, Run
 from fimibench.store.folder import open_run
 from fimibench.terminal import Progress
 from fimibench.wording import plural
 from fimine import InputError
-from fimine.errors import unknown
 
 SUGGESTED_BUDGET = 3  # times what an inconclusive check has taken
 
@@ -51,7 +50,7 @@ class Settings:
 class Revision:
     """A revision that has been built in the folder `home`."""
 
-    commit: str
+    commit: str | None  # None stands for the working tree, which is never the base.
     home: Path
     plan: Plan
 
@@ -85,7 +84,7 @@ class Checker:
         except CannotCompare:
             shutil.rmtree(home, ignore_errors=True)
             raise
-        return Revision(commit or "", home, make_plan(config, checkout))
+        return Revision(commit, home, make_plan(config, checkout))
 
     def compare(
         self,
@@ -105,21 +104,16 @@ class Checker:
         criteria = replace(self.settings.criteria, scale=scale)
         prepared = [self._prepare(revision.plan) for revision in (base, head)]
         manifests = self._manifests(base, head, [*prepared[0], *prepared[1]])
-        cells = _select([list(paired.planned_cells(own)) for own in prepared], only, manifests[1])
-        needed = {id(data) for own in cells for _, data, _ in own}
-        # The runner is kept, since the reference miner's server takes long to start.
-        self._runner = self._runner or JobRunner(self._scratch, head.plan.limits, choose_method())
-        runner = self._runner
+        planned = [list(paired.planned_cells(own)) for own in prepared]
+        cells = select_cells(planned, only, manifests[1])
         out = out or self._new_folder()
         with ExitStack() as stack:
             head_run = stack.enter_context(open_run(out, manifests[1], ()))
             base_run = stack.enter_context(open_run(out / BASE_FOLDER, manifests[0], ()))
-            for server_spec in {c.server_spec for own in cells for *_, cs in own for c in cs}:
-                stack.callback(runner.servers.stop, server_spec)
-            self._say_once("Warming up; a miner is compiled when it is first used")
-            series = [one for own in prepared for one in own if id(one[1]) in needed]
-            runner.servers.prepare(warm_up_jobs(series, self._scratch))
-
+            needed = {c for own in cells for _, _, contestants in own for c in contestants}
+            runner = stack.enter_context(
+                self._warmed_up(needed, [*prepared[0], *prepared[1]], head.plan.limits)
+            )
             start = time.perf_counter()
             matched = self._verify([base_run, head_run], cells, runner)
             notes = []
@@ -140,6 +134,25 @@ class Checker:
     def close(self) -> None:
         if self._runner:
             self._runner.servers.close()
+
+    @contextmanager
+    def _warmed_up(
+        self, needed: set[Contestant], prepared: list[PreparedSeries], limits: Limits
+    ) -> Iterator[JobRunner]:
+        """Start these contestants' servers, and stop them afterwards. The reference's is kept."""
+        runner = self._runner = self._runner or JobRunner(self._scratch, limits, choose_method())
+        series = [
+            (replace(one, contestants=contestants), data)
+            for one, data in prepared
+            if (contestants := [c for c in one.contestants if c in needed])
+        ]
+        self._say_once("Warming up; a miner is compiled when it is first used")
+        runner.servers.prepare(warm_up_jobs(series, self._scratch))
+        try:
+            yield runner
+        finally:
+            for contestant in needed:
+                runner.servers.stop(contestant.server_spec)
 
     def _new_folder(self) -> Path:
         # The names are equally long: even the length of a path can change a program's speed.
@@ -167,7 +180,7 @@ class Checker:
         missing = list(self._unavailable.values())
         old, new = (manifest_of(r.plan, prepared, missing, choose_method()) for r in (base, head))
         old.commit = new.base_commit = base.commit
-        new.commit = head.commit or git.working_commit(self.repository, base.commit)
+        new.commit = head.commit or git.working_commit(self.repository, str(base.commit))
         new.started = old.started
         return [old, new]
 
@@ -210,43 +223,6 @@ def _fail_if_missing_in_both(base: Plan, head: Plan) -> None:
     for absent in head.missing_contestants:
         if absent.what == "contestant" and absent.name in absent_before:
             raise CannotCompare(f"neither revision has {absent.name} of its own: {absent.reason}")
-
-
-def _select(
-    sides: list[list[PlannedCell]], only: Collection[str], manifest: Manifest
-) -> list[list[PlannedCell]]:
-    """Keep the cells whose title is in `only`, with or without the contestant's label.
-
-    The first words of a title, such as "chess" or "chess, closed", stand for all that begin so.
-    """
-    if not only:
-        return sides
-    titles: set[str] = set()
-    used: set[str] = set()
-
-    def is_wanted(label: str, cell: Cell) -> bool:
-        title = CellSummary.empty(label, cell, manifest).title
-        titles.add(f"{label}: {title}")
-        names = title, f"{label}: {title}", summary_name(label, cell)
-        matches = {text for text in only for name in names if _begins_with(name, text)}
-        used.update(matches)
-        return bool(matches)
-
-    selected = [
-        [
-            (cell, data, wanted)
-            for cell, data, contestants in cells
-            if (wanted := [c for c in contestants if is_wanted(c.label, cell)])
-        ]
-        for cells in sides
-    ]
-    for text in sorted(set(only) - used):
-        raise InputError(f"--only: {unknown('cell', text, sorted(titles))}")
-    return selected
-
-
-def _begins_with(name: str, words: str) -> bool:
-    return name.startswith(words) and name[len(words) :][:1] in ("", ",", ":", " ")
 
 
 def _advise(seconds: float, matched: Matched) -> str:

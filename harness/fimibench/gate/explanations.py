@@ -35,7 +35,7 @@ def _clauses(finding: Finding) -> Iterator[str]:
     for measure, found in finding.estimates.items():
         if found.verdict == "worse":
             yield _describe_rise(measure, found)
-        elif found.is_inconclusive:
+        elif found.is_inconclusive and not finding.fails:
             repeats = plural(found.repeats, "repeat")
             yield f"it may be {_describe_rise(measure, found)}, but {repeats} cannot tell for sure"
     for name, (before, after) in finding.work.items():

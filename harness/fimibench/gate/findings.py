@@ -61,6 +61,7 @@ class Finding:
     verdicts: list[Verdict]  # Worst first.
     note: str = ""
     status: Status = "ok"  # That of the head.
+    base_is_ok: bool = True  # Whether the base has the cell, and has not failed in it.
     estimates: dict[str, Estimate] = field(default_factory=dict)
     # Each work counter's value in the base and in the head.
     work: dict[str, tuple[int, int]] = field(default_factory=dict)

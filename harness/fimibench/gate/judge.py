@@ -89,6 +89,7 @@ def compare_summaries(
         finding = Finding(
             name, summary.miner, summary.title or name, [verdict], note, summary.status
         )
+        finding.base_is_ok = name in base and base[name].status == "ok"
         if verdict in WRONG and summary.count is not None:
             finding.answer_id = answer_id(name, summary.count, summary.digest)
             if finding.answer_id in criteria.accepted:

@@ -41,7 +41,7 @@ def test_the_search_finds_the_first_bad_commit_among_merges(seed):
     while commit := graph.next_commit():
         graph.states[commit] = "bad" if commit in bad else "good"
     assert graph.suspects() == [culprit]
-    assert graph.last_good("0") in parents[culprit]
+    assert graph.last_good("0") in [*parents[culprit], "0"]
     assert seed % 2 or len(graph.states) <= 6
 
 
@@ -81,11 +81,12 @@ def test_a_step_that_noise_has_misled_is_measured_again(repo, call, monkeypatch)
     assert bisect(call, commits[0]).stdout.split() == [commits[4]]
 
 
-def test_without_a_bad_commit_the_status_is_0_and_swapped_ends_are_refused(repo, call):
+@pytest.mark.parametrize(("miner", "status"), [(FINE, 0), (WRONG, 4)], ids=["fine", "wrong"])
+def test_no_commit_is_named_if_the_ends_are_alike_or_swapped(repo, call, miner, status):
     repo.config(command("miner"), build=BUILD)
-    commits = commit_all(repo, [FINE, FINE])
+    commits = commit_all(repo, [miner, miner])
     result = bisect(call, commits[0])
-    assert (result.exit_code, result.stdout) == (0, "")
+    assert (result.exit_code, result.stdout) == (status, "")
     swapped = call("bisect", "c.yaml", "--good", "HEAD", "--bad", "HEAD~")
     assert swapped.exit_code == 2 and "ancestor" in swapped.stderr
 
