@@ -1,4 +1,4 @@
-"""Fast miners for frequent itemsets, cliques and bicliques."""
+"""Fast miners for frequent itemsets, association rules, cliques and bicliques."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from fimine.itemsets.find import find_itemsets
     from fimine.readers.read_graph import read_bipartite_graph, read_graph
     from fimine.readers.read_transactions import read_transactions
+    from fimine.rules.find import find_rules
+    from fimine.rules.measures import Rule
     from fimine.search.results import Results
     from fimine.sinks.digest import Digest
 
@@ -23,11 +25,13 @@ __all__ = [
     "Graph",
     "InputError",
     "Results",
+    "Rule",
     "TooLarge",
     "Transactions",
     "find_bicliques",
     "find_cliques",
     "find_itemsets",
+    "find_rules",
     "read_bipartite_graph",
     "read_graph",
     "read_transactions",
@@ -39,10 +43,12 @@ _MODULES = {
     "Digest": "sinks.digest",
     "Graph": "data.graph",
     "Results": "search.results",
+    "Rule": "rules.measures",
     "Transactions": "data.transactions",
     "find_bicliques": "bicliques.find",
     "find_cliques": "cliques.find",
     "find_itemsets": "itemsets.find",
+    "find_rules": "rules.find",
     "read_bipartite_graph": "readers.read_graph",
     "read_graph": "readers.read_graph",
     "read_transactions": "readers.read_transactions",

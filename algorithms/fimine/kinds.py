@@ -3,6 +3,8 @@
 from fimine.bicliques.kind import BICLIQUES
 from fimine.cliques.kind import CLIQUES
 from fimine.itemsets.kind import ITEMSETS
+from fimine.rules.kind import RULES
 from fimine.search.kind import Kind
 
-KINDS: dict[str, Kind] = {kind.name: kind for kind in (ITEMSETS, CLIQUES, BICLIQUES)}
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (ITEMSETS, CLIQUES, BICLIQUES, RULES)}
+ALL_TASKS = tuple(dict.fromkeys(task for kind in KINDS.values() for task in kind.tasks))

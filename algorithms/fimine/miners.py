@@ -1,7 +1,7 @@
 """The table of miners. The library, the checking of configs and the tests all read it."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -182,17 +182,22 @@ TEXTBOOK = (
 _BUILT_IN = (*_COMPILED, *TEXTBOOK)
 
 
-# A maximal biclique is a closed itemset with its occurrences, so those miners serve both kinds.
-def _for_bicliques(miners: Iterable[Miner]) -> list[Miner]:
-    return [
-        replace(miner, kind="bicliques", tasks=("maximal",))
-        for miner in miners
-        if miner.kind == "itemsets" and "closed" in miner.tasks
-    ]
+# Miners of itemsets serve other kinds too. A maximal biclique is a closed itemset with its
+# occurrences, and rules are derived from all frequent itemsets.
+# For each such kind: the task for itemsets that it needs, and its own tasks.
+_DERIVED_KINDS = {
+    "bicliques": ("closed", ("maximal",)),
+    "rules": ("all", ("all", "one-consequent")),
+}
 
 
 def _of_kind(kind: str, miners: Sequence[Miner]) -> list[Miner]:
-    return [miner for miner in (*miners, *_for_bicliques(miners)) if miner.kind == kind]
+    needed, tasks = _DERIVED_KINDS.get(kind, ("", ()))
+    return [miner for miner in miners if miner.kind == kind] + [
+        replace(miner, kind=kind, tasks=tasks)
+        for miner in miners
+        if miner.kind == "itemsets" and needed in miner.tasks
+    ]
 
 
 def list_miners(kind: str) -> list[Miner]:
@@ -234,8 +239,7 @@ def _check_added(miner: object, others: list[Miner]) -> None:
         raise TypeError("it is not a fimine.miners.Miner")
     if any((other.kind, other.name) == (miner.kind, miner.name) for other in others):
         raise ValueError(f"there is already a miner named {miner.name!r}")
-    # A miner of bicliques is added as one of closed itemsets.
-    kinds = dict.fromkeys(ours.kind for ours in _BUILT_IN if ours.kind != "bicliques")
+    kinds = dict.fromkeys(ours.kind for ours in _BUILT_IN if ours.kind not in _DERIVED_KINDS)
     if miner.kind not in kinds:
         raise ValueError(unknown("kind", miner.kind, kinds))
     tasks = dict.fromkeys(task for ours in _of_kind(miner.kind, _BUILT_IN) for task in ours.tasks)

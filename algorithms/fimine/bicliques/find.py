@@ -45,7 +45,11 @@ def find_bicliques(
     min_sizes = _min_size("min_left", min_left), _min_size("min_right", min_right)
     lengths, n_threads = Lengths.parse(min_length, max_length), resolve_threads(threads)
     data = read_bipartite_graph(edges, threads=n_threads, **reading)
-    settings: dict[str, Any] = {"lengths": lengths, "progress": progress}
+    settings: dict[str, Any] = {
+        "lengths": lengths,
+        "progress": progress,
+        "title": "maximal bicliques",
+    }
     if miner == BICLIQUES.reference_miner:
         search = partial(chosen.load(BICLIQUES.shape), data, min_sizes, task, **options)
     else:

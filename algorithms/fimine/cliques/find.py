@@ -66,6 +66,7 @@ def find_cliques(
     longest = min(graph.max_degree, int((2 * graph.n_edges) ** 0.5)) + 1
     search = partial(chosen.load(CLIQUES.shape), graph, task, **options)
     settings: dict[str, Any] = {"lengths": lengths, "progress": progress, **filters}
+    settings["title"] = f"{task} cliques"
     found: Results[Any] = Results(
         search, CLIQUES.shape, graph.names, longest, n_threads, **settings
     )

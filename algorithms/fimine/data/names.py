@@ -58,6 +58,7 @@ class Names(Sequence[Any]):
     """
 
     divider: int | None = None  # the id that stands between two sides; see `TwoSidedNames`
+    are_sorted = False  # whether the names of each side are known to be in their order
 
     def __init__(self, source: Iterable[Any] | StringTable) -> None:
         if isinstance(source, StringTable):
@@ -141,12 +142,15 @@ class TwoSidedNames(Names):
 
     divider: int
 
-    def __init__(self, left: Sequence[Any], right: Sequence[Any]) -> None:
-        super().__init__([*left, DIVIDER, *right])
+    def __init__(
+        self, left: Sequence[Any], right: Sequence[Any], *, divider: str = DIVIDER
+    ) -> None:
+        super().__init__([*left, divider, *right])
         self.divider = len(left)
 
     @cached_property
     def string_table(self) -> StringTable:
-        words = [f'"{DIVIDER}"' if word == DIVIDER else word for word in map(format_name, self)]
-        words[self.divider] = DIVIDER
+        divider = self[self.divider]
+        words = [f'"{divider}"' if word == divider else word for word in map(format_name, self)]
+        words[self.divider] = divider
         return StringTable.of(f"{word} " for word in words)

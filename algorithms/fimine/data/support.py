@@ -11,6 +11,20 @@ from fimine.errors import InputError
 _NUMBER = re.compile(r"[+-]?(\d{1,40}\.?\d{0,40}|\.\d{1,40})(e[+-]?\d{1,2})?", re.IGNORECASE)
 
 
+def parse_decimal(given: object) -> Fraction | None:
+    """The exact value of a number, a numeral or a percentage, or None if it is none of these.
+
+    A float stands for the decimal that it prints as: 0.07, and not the binary value above that.
+    """
+    if isinstance(given, Fraction):
+        return given
+    text = str(given).strip()
+    number = text.removesuffix("%").rstrip()
+    if isinstance(given, str | numbers.Number) and _NUMBER.fullmatch(number):
+        return Fraction(number) / (1 if number == text else 100)
+    return None
+
+
 @dataclass(frozen=True)
 class Support:
     """A count (`959`), a fraction (`0.3`; `1.0` is every row) or a percentage (`30%`).
@@ -26,14 +40,8 @@ class Support:
     def parse(cls, given: "Support | float | str") -> "Support":
         if isinstance(given, Support):
             return given
-        # A float stands for the decimal that it prints as: 0.07, not the binary value above it.
-        text = str(given).strip()
-        number = text.removesuffix("%").rstrip()
-        if isinstance(given, Fraction):
-            value = given
-        elif isinstance(given, str | numbers.Number) and _NUMBER.fullmatch(number):
-            value = Fraction(number) / (1 if number == text else 100)
-        else:
+        text, value = str(given).strip(), parse_decimal(given)
+        if value is None:
             raise _bad_support(text, "is not a number")
         if value <= 0:
             raise _bad_support(text, "is not above zero")

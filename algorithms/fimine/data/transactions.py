@@ -1,6 +1,6 @@
 """A transaction database in memory."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
@@ -99,6 +99,31 @@ class Transactions:
         starts, ends = self.offsets[rows], self.offsets[rows + 1]
         offsets = np.append(0, np.cumsum(ends - starts))
         return Transactions(offsets, self.items[ranges(starts, ends)], self.names, trusted=True)
+
+    def with_items(self, is_kept: NDArray[np.bool_]) -> "Transactions":
+        """The same rows, with only the ids for which `is_kept` is true."""
+        elements = np.flatnonzero(is_kept.take(self.items))
+        offsets = np.searchsorted(elements, self.offsets)
+        return Transactions(offsets, self.items[elements], self.names, trusted=True)
+
+    def count_in_rows(self, ids: Collection[int]) -> NDArray[np.int64]:
+        """For each row, how many of these ids it holds."""
+        elements = np.flatnonzero(np.isin(self.items, list(ids)))
+        rows = np.searchsorted(self.offsets, elements, "right") - 1
+        return np.bincount(rows, minlength=self.n_rows)
+
+    def positions_with(self, ids: Collection[int]) -> NDArray[np.int64]:
+        """The positions of the rows that hold all these ids."""
+        return np.flatnonzero(self.count_in_rows(ids) == len(set(ids)))
+
+    def rows_with(self, items: Any) -> list[Any]:
+        """The ids of the transactions that hold all these items, or else their positions from 0.
+
+        >>> Transactions([0, 2, 3, 5], [0, 1, 0, 1, 0], ["tea", "jam"]).rows_with(["jam", "tea"])
+        [0, 2]
+        """
+        positions = self.positions_with(self.names.ids_of(items, "item")).tolist()
+        return list(map(self.read_ids().__getitem__, positions) if self.read_ids else positions)
 
     def describe(self) -> dict[str, float]:
         return {

@@ -5,8 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from fimine.data.lengths import Lengths
 from fimine.data.support import Support
+from fimine.data.transactions import Transactions
 from fimine.errors import InputError, check_integer
 from fimine.itemsets.kind import ITEMSETS
 from fimine.miners import get_miner
@@ -25,6 +28,8 @@ def find_itemsets(
     top: int | None = None,
     min_length: int | None = None,
     max_length: int | None = None,
+    containing: Any = (),
+    excluding: Any = (),
     progress: bool = True,
     **options: Any,
 ) -> Results[tuple[tuple[Any, ...], int]]:
@@ -35,6 +40,7 @@ def find_itemsets(
     "all", "closed" (no superset has the same support) or "maximal" (no superset is frequent).
     The empty set is left out. `min_length` and `max_length` filter the task's itemsets, and `top`
     keeps that many of the most frequent, with their ties and in order; it needs no support.
+    `containing` keeps the itemsets with all of some items, and `excluding` those with none.
 
     `data` is whatever `read_transactions` takes. `options` are that function's, or the miner's.
     `threads=None` uses every core. With `progress`, a long search shows a line on a terminal.
@@ -66,8 +72,14 @@ def find_itemsets(
             rows.n_rows,
         )
 
+    required, excluded = (
+        rows.names.ids_of(() if items is None else items, "item")
+        for items in (containing, excluding)
+    )
+    searched = _part_to_search(rows, task, required, excluded)
+
     def search_at(support: int) -> Callable[[WorkerPool], None]:
-        return partial(chosen.load(ITEMSETS.shape), rows, support, task, **options)
+        return partial(chosen.load(ITEMSETS.shape), searched, support, task, **options)
 
     found: Results[tuple[tuple[Any, ...], int]] = Results(
         search_at(count),
@@ -78,9 +90,24 @@ def find_itemsets(
         n_rows=rows.n_rows,
         lengths=lengths,
         progress=progress,
+        containing=required,
+        excluding=excluded,
+        title=f"{task} itemsets with the support {support}",
     )
     if k is None:
         return found
     from fimine.itemsets.top import TopResults
 
-    return TopResults(found, k, rows, count, None if task == "maximal" else search_at)
+    return TopResults(found, k, searched, count, None if task == "maximal" else search_at)
+
+
+def _part_to_search(
+    rows: Transactions, task: str, required: tuple[int, ...], excluded: tuple[int, ...]
+) -> Transactions:
+    """A smaller database in which the wanted results, and their supports, are the same."""
+    if required:
+        rows = rows.take(rows.positions_with(required))
+    # The other tasks need an excluded item, since it can keep an itemset from being a result.
+    if excluded and task == "all":
+        rows = rows.with_items(~np.isin(np.arange(rows.n_items), excluded))
+    return rows

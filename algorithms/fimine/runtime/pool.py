@@ -8,6 +8,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from math import inf
 from time import monotonic
 from typing import Any
 
@@ -27,6 +29,17 @@ _BASE_STACK = 16 << 20
 _STACK_PER_LEVEL = 2 << 10
 _JOIN_TIMEOUT = 0.1  # seconds to wait for a thread that is blocked, or compiling, after a stop
 _stack_size_lock = fork_safe_lock()
+_deadline = ContextVar("deadline", default=inf)
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Make the searches that start in this block raise `TimeoutError` once the time is up."""
+    token = _deadline.set(monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
 
 
 def resolve_threads(threads: int | None) -> int:
@@ -66,6 +79,7 @@ class WorkerPool:
         self._subproblems: deque[Any] = deque()
         self._n_busy = 0
         self._share_after = monotonic() + SINGLE_THREAD_TIME
+        self._deadline = _deadline.get()
 
     # For miners.
 
@@ -105,6 +119,8 @@ class WorkerPool:
         """Raise `Stopped` if the search has been cancelled. Long loops in Python call this."""
         if self._stopped:
             raise Stopped
+        if monotonic() > self._deadline:
+            raise TimeoutError
 
     # For the code that takes the results.
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from fimine.sinks.answers import Dialect, TextResult
     from fimine.sinks.digest import Digest
 
-TASKS = ("all", "closed", "maximal")  # each kind has some or all of these
+TASKS = ("all", "closed", "maximal")  # the tasks of the FIMI competition
 
 
 class Data(Protocol):
@@ -62,6 +62,9 @@ class Kind(NamedTuple):
     # `threads`, `min_<parameter>` for each of the parameters, and the miner's options. It returns
     # a `Results`.
     find: Callable[..., Any]
+    # Whether all its built-in miners share code that makes the results, and so confirm each other
+    # no more than one miner confirms itself.
+    miners_share_code: bool = False
 
     @property
     def has_support(self) -> bool:

@@ -18,6 +18,8 @@ from fimine.sinks.batches import Batch
 from fimine.sinks.counting import Counts
 from fimine.sinks.ordering import NameOrder, in_order
 
+Convert = Callable[[Batch], Batch]
+
 _MAX_UNCOUNTED = 1 << 28  # bytes; results that need more are counted before they are stored
 _COUNTING_TIME = 2.0  # seconds to keep counting results that are known not to fit
 _USABLE_SHARE = 0.9  # of the free memory
@@ -55,17 +57,22 @@ def materialize(
     prepared: PreparedSearch, by_name: NameOrder, estimate: MemoryEstimate
 ) -> Iterator[Batch]:
     """All results, in the fixed order and in the numbers of `by_name`."""
+    return in_order(collect(prepared, by_name.apply, estimate))
+
+
+def collect(prepared: PreparedSearch, convert: Convert, estimate: MemoryEstimate) -> list[Batch]:
+    """All results, in batches that have passed through `convert`."""
     room = _usable_memory()
     try:
-        return in_order(_collect(prepared, by_name, estimate, min(room, _MAX_UNCOUNTED)))
+        return _collect_within(min(room, _MAX_UNCOUNTED), prepared, convert, estimate)
     except _OverBudget:
         pass
     _check_fits(prepared, estimate)
-    return in_order(_collect(prepared, by_name, estimate, room))
+    return _collect_within(room, prepared, convert, estimate)
 
 
-def _collect(
-    prepared: PreparedSearch, by_name: NameOrder, estimate: MemoryEstimate, allowance: int
+def _collect_within(
+    allowance: int, prepared: PreparedSearch, convert: Convert, estimate: MemoryEstimate
 ) -> list[Batch]:
     batches: list[Batch] = []
 
@@ -76,7 +83,7 @@ def _collect(
         allowance -= size
         if allowance < 0:
             raise _OverBudget
-        batches.append(by_name.apply(batch))
+        batches.append(convert(batch))
 
     prepared.list_into(keep)
     return batches

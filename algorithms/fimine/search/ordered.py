@@ -16,6 +16,7 @@ class OrderedResults(Results[Result]):
         """`advice` says what to do if the results are too many to be put in order."""
         self._shape, self._names, self._n_rows = unranked._shape, unranked._names, unranked._n_rows
         self._unranked, self._derived_from = unranked._prepared, None
+        self._title = f"the top of {unranked._title}"
         self._estimate = MemoryEstimate("with its ties, the ordered list", sorting_cost, advice)
 
     def __iter__(self) -> Iterator[Result]:
@@ -28,7 +29,9 @@ class OrderedResults(Results[Result]):
     def _write(self, stream: IO[bytes], format: str) -> int:
         by_name, count = NameOrder(self._names), 0
         batches = materialize(self._prepared, by_name, self._estimate)
-        writer = open_batch_writer(stream, format, by_name, self._shape, self._n_rows)
+        writer = open_batch_writer(
+            stream, format, by_name, self._shape, self._n_rows, self._measure
+        )
         for batch in batches:
             writer.write(writer.encode(batch))
             count += len(batch.ends)

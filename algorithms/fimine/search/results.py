@@ -2,20 +2,22 @@
 
 import os
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import chain
-from typing import IO, TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+from itertools import chain, islice
+from typing import IO, TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fimine.data.lengths import Lengths
 from fimine.data.names import Names
+from fimine.errors import TooLarge
 from fimine.files import Destination, open_output, write_all
-from fimine.runtime.pool import WorkerPool
+from fimine.runtime.pool import WorkerPool, time_limit
 from fimine.runtime.records import RecordBuffer
-from fimine.search.running import PreparedSearch, SinkFactory
+from fimine.search.running import Drainable, PreparedSearch, SinkFactory
 from fimine.sinks.formats import open_batch_writer, resolve_format
 from fimine.sinks.shape import ResultShape
 
@@ -26,11 +28,19 @@ if TYPE_CHECKING:
     from fimine.sinks.batches import Batch
     from fimine.sinks.counting import Counts
     from fimine.sinks.digest import Digest
-    from fimine.sinks.text import TextWriter
+    from fimine.sinks.ordering import NameOrder
 
 Result = TypeVar("Result")
 
+_N_SHOWN, _TIME_TO_SHOW = 5, 0.5  # results in a `repr`, and seconds to wait for them
 _STREAM = "use count(), write() or a loop, which hold no results"
+
+
+class LineSink(Drainable, Protocol):
+    """A sink that writes a line of text for each result."""
+
+    @property
+    def n_lines(self) -> int: ...
 
 
 class Work(NamedTuple):
@@ -55,6 +65,7 @@ class Results(Generic[Result]):
         lengths: Lengths,
         progress: bool = True,
         derived_from: "Results[Any] | None" = None,
+        title: str = "results",
         containing: tuple[int, ...] = (),
         excluding: tuple[int, ...] = (),
     ) -> None:
@@ -70,7 +81,7 @@ class Results(Generic[Result]):
             search, longest + extra, n_threads, lengths.shifted(extra), progress
         )._replace(containing=containing, excluding=excluding)
         self._shape, self._names, self._n_rows = shape, names, n_rows
-        self._derived_from = derived_from
+        self._derived_from, self._title = derived_from, title
         self._is_limited = not lengths.admit_all(len(shape.sides), longest)
 
     def count(self) -> int:
@@ -121,17 +132,11 @@ class Results(Generic[Result]):
         most frequent come first, then the shortest, and then they go by name. Cliques have the
         columns `clique` and `size`, and bicliques `left` and `right`; the largest come first.
         """
-        from fimine.search.materialize import MemoryEstimate, frame_cost, materialize
         from fimine.sinks.frames import make_frame
         from fimine.sinks.ordering import NameOrder
 
-        def cost(length: int) -> int:
-            return frame_cost(length) + self._shape.n_dividers * frame_cost(1)
-
-        estimate = MemoryEstimate("the frame", cost, f"{self._shape.to_get_fewer}, or {_STREAM}")
         by_name = NameOrder(self._names)
-        batches = materialize(self._prepared, by_name, estimate)
-        return make_frame(batches, by_name, self._shape, self._n_rows)
+        return make_frame(self._in_order(by_name), by_name, self._shape, self._n_rows)
 
     def bucket(self, index: int) -> "list[TextResult]":
         """The results in one bucket of the digest, as they read back from their text."""
@@ -166,6 +171,36 @@ class Results(Generic[Result]):
             lists = (to_tuples(batch, names, self._names.divider) for batch in batches)
             yield from chain.from_iterable(lists)
 
+    def __bool__(self) -> bool:
+        """Whether there is any result. The search stops at the first."""
+        with closing(self.batches()) as batches:
+            return next(batches, None) is not None
+
+    def __repr__(self) -> str:
+        """What is searched for, with the first few results if they come quickly."""
+        try:
+            with time_limit(_TIME_TO_SHOW):
+                first = list(islice(self, _N_SHOWN + 1))
+        except (TimeoutError, TooLarge):
+            return f"<Results: {self._title}; too slow to preview>"
+        lines = [*map(repr, first[:_N_SHOWN]), *["..."] * (len(first) > _N_SHOWN)]
+        listed = "".join(f"\n  {line}" for line in lines) or "; none found"
+        return f"<Results: {self._title}{listed}>"
+
+    def _in_order(self, by_name: "NameOrder") -> "Iterator[Batch]":
+        """All results in their fixed order, if a frame of them fits in memory."""
+        from fimine.search.materialize import MemoryEstimate, frame_cost, materialize
+
+        def cost(length: int) -> int:
+            return frame_cost(length) + self._shape.n_dividers * frame_cost(1)
+
+        estimate = MemoryEstimate("the frame", cost, f"{self._shape.to_get_fewer}, or {_STREAM}")
+        return materialize(self._prepared, by_name, estimate)
+
+    def _measure(self, batch: "Batch", names: Sequence[str]) -> list[NDArray[np.float64]]:
+        """A column for each of these measures of the shape. Only rules have any."""
+        return []
+
     def _by_length(self, counts: "Counts") -> dict[int, int]:
         return {n - self._shape.n_dividers: count for n, count in counts.by_length().items()}
 
@@ -179,7 +214,9 @@ class Results(Generic[Result]):
         from fimine.sinks.ordering import NameOrder
 
         by_name, lock = NameOrder(self._names), threading.Lock()
-        writer = open_batch_writer(stream, format, by_name, self._shape, self._n_rows)
+        writer = open_batch_writer(
+            stream, format, by_name, self._shape, self._n_rows, self._measure
+        )
 
         def write_in_turn(batch: "Batch", pool: WorkerPool) -> None:
             encoded = writer.encode(by_name.apply(batch))
@@ -191,21 +228,25 @@ class Results(Generic[Result]):
         writer.finish()
         return count
 
-    def _text_writers(self, write: Callable[[memoryview], object]) -> SinkFactory["TextWriter"]:
-        from fimine.sinks.text import TextWriter
+    def _text_writers(self, write: Callable[[memoryview], object]) -> SinkFactory[LineSink]:
+        open_sink, lock = self._line_sink(), threading.Lock()
 
-        string_table, lock = self._names.string_table, threading.Lock()
-
-        def open_writer(out: RecordBuffer, pool: WorkerPool) -> TextWriter:
+        def open_writer(out: RecordBuffer, pool: WorkerPool) -> LineSink:
             def write_in_turn(text: memoryview) -> None:
                 with lock:
                     pool.check()
                     write(text)
 
-            return TextWriter(out, string_table, write_in_turn)
+            return open_sink(out, write_in_turn)
 
         return open_writer
 
+    def _line_sink(self) -> Callable[[RecordBuffer, Callable[[memoryview], None]], LineSink]:
+        from fimine.sinks.text import TextWriter
 
-def _count_lines(writers: list["TextWriter"]) -> int:
+        string_table = self._names.string_table
+        return lambda out, write: TextWriter(out, string_table, write)
+
+
+def _count_lines(writers: list[LineSink]) -> int:
     return sum(writer.n_lines for writer in writers)

@@ -1,7 +1,8 @@
 """Reads the lines that any program has printed back into a digest of its results.
 
 A line has the form that `ResultShape` describes. A support may also be written as SPMF writes it,
-`1 2 #SUP: 5`. A result with an empty side, such as the empty itemset, is ignored.
+`1 2 #SUP: 5`. A result with an empty side, such as the empty itemset, is ignored. So is
+the value of a measure, since programs round it in different ways.
 """
 
 import re
@@ -9,7 +10,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from fimine.data.names import DIVIDER, Names
+from fimine.data.names import Names
 from fimine.errors import InputError
 from fimine.native.bits import low_bits
 from fimine.native.jit import entry, inlined
@@ -30,8 +31,7 @@ from fimine.sinks.shape import ResultShape
 # A result as text shows it: a frozenset of names for each side, and then the support or None.
 TextResult = tuple[Any, ...]
 
-_OPEN, _CLOSE, _ZERO = b"()0"
-_DIVIDER = ord(DIVIDER)
+_OPEN, _CLOSE, _COMMA, _ZERO = b"(),0"
 _SPMF_LABEL = int.from_bytes(b"#SUP:", "little")
 _FINE, _NOT_TEXT = -1, -2
 _MAX_DIGITS = 10
@@ -50,7 +50,10 @@ class AnswerReader(Struct):
 
     sums: PartialDigest
     has_supports: bool
+    has_measure: bool
     n_dividers: int
+    divider: int  # its bytes, as a word
+    divider_length: int
     wanted: int
     starts_comment: Bytes  # for each byte, whether a line that starts with it is skipped
     n_numbered: int  # how many names are written as numbers; 0 if they stand for themselves
@@ -70,6 +73,9 @@ class AnswerReader(Struct):
         if self._names:
             self.n_numbered, self.hashes = len(self._names), hash_names(self._names)
         self.has_supports, self.n_dividers = shape.has_support, shape.n_dividers
+        self.has_measure, self._divider = bool(shape.measures), shape.divider.encode()
+        self.divider = int.from_bytes(self._divider, "little")
+        self.divider_length = len(self._divider)
         self.collected: list[TextResult] = []
         self._marks = np.empty(0, np.int32)
 
@@ -88,11 +94,12 @@ class AnswerReader(Struct):
             line = text[outcome:length][:200].tobytes().splitlines()[0].decode(errors="replace")
             raise InputError(f"line {self.n_lines + 1} is {line!r}, {self._explain(line)}")
         for start, end, support in self._hits[: self.n_hits].tolist():
-            names = list(map(self._name_of, text[start:end].tobytes().split()))
-            sides = [names]
+            sides = [tokens := text[start:end].tobytes().split()]
             if self.n_dividers:
-                sides = [names[: names.index(DIVIDER)], names[names.index(DIVIDER) + 1 :]]
-            self.collected.append((*map(frozenset, sides), support if self.has_supports else None))
+                middle = tokens.index(self._divider)
+                sides = [tokens[:middle], tokens[middle + 1 :]]
+            sets = (frozenset(map(self._name_of, side)) for side in sides)
+            self.collected.append((*sets, support if self.has_supports else None))
 
     def _name_of(self, token: bytes) -> str:
         text = token.decode(errors="replace")
@@ -107,7 +114,9 @@ class AnswerReader(Struct):
                 "whose support is a percentage or a fraction; "
                 "make the program write the number of rows, as in '1 2 (5)'"
             )
-        items = "1 2 | 3 4" if self.n_dividers else "1 2"
+        items = f"1 2 {self._divider.decode()} 3 4" if self.n_dividers else "1 2"
+        if self.has_measure:
+            return f"where '{items} (5, 0.7)' is expected"
         form = f"'{items} (5)' or '{items} #SUP: 5'" if self.has_supports else f"'{items}'"
         return f"where {form} is expected"
 
@@ -150,6 +159,27 @@ def _split_support(text: Bytes, marks: Int32s, count: int) -> tuple[int, int]:
     return 0, -1
 
 
+@inlined
+def _split_support_and_measure(text: Bytes, marks: Int32s, count: int) -> tuple[int, int]:
+    """The same for a line that ends like `(5, 0.7)`."""
+    if count > 1:
+        first, last = text + marks[count - 2], text + marks[count - 1]
+        length = token_length(first)
+        if (
+            first[0] == _OPEN
+            and first[length - 1] == _COMMA
+            and last[token_length(last) - 1] == _CLOSE
+        ):
+            return count - 2, _number(first + 1, length - 2)
+    return 0, -1
+
+
+@inlined
+def _is_divider(reader: AnswerReader, token: Bytes) -> bool:
+    length = reader.divider_length
+    return as_int64s(token)[0] & low_bits(8 * length) == reader.divider and token[length] <= SPACE
+
+
 @entry("the reader of answers")
 def _digest_lines(reader: AnswerReader, length: int) -> int:
     """Return `_FINE`, `_NOT_TEXT`, or where the first malformed line starts."""
@@ -163,14 +193,17 @@ def _digest_lines(reader: AnswerReader, length: int) -> int:
         if reader.starts_comment[text[marks[first]]]:
             n_items = 0
         if n_items and reader.has_supports:
-            n_items, support = _split_support(text, marks + first, n_items)
+            if reader.has_measure:
+                n_items, support = _split_support_and_measure(text, marks + first, n_items)
+            else:
+                n_items, support = _split_support(text, marks + first, n_items)
             if support < 0:
                 return marks[first]
         items_hash = side = side_start = 0
         has_empty_side = False
         for item in range(n_items):
             name = text + marks[first + item]
-            if reader.n_dividers and name[0] == _DIVIDER and name[1] <= SPACE:
+            if reader.n_dividers and _is_divider(reader, name):
                 has_empty_side |= item == side_start
                 side, side_start = side + 1, item + 1
             else:

@@ -1,17 +1,18 @@
 """Results one by one, in batches of arrays."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fimine.data.transactions import ranges
 from fimine.native.bits import lowest_bit
 from fimine.native.callbacks import Callback, invoke
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Int32s
 from fimine.native.structs import Struct
-from fimine.runtime.records import RecordBuffer, RecordCursor, advance, copy_words
+from fimine.runtime.records import RecordBuffer, RecordCursor, advance, copy_words, emit, set_item
 
 _BATCH = 1 << 16  # items
 
@@ -22,6 +23,40 @@ class Batch(NamedTuple):
     items: NDArray[np.int32]
     ends: NDArray[np.int32]
     supports: NDArray[np.int32]
+
+
+# Takes a batch and the titles of some of its shape's measures, and returns a column for each.
+Measure = Callable[[Batch, Sequence[str]], list[NDArray[np.float64]]]
+
+
+def join_batches(batches: list[Batch]) -> Batch:
+    parts = [Batch(*np.empty((3, 0), np.int32)), *batches]
+    items, _, supports = map(np.concatenate, zip(*parts, strict=True))
+    lengths = np.concatenate([np.diff(part.ends, prepend=0) for part in parts])
+    return Batch(items, np.cumsum(lengths, dtype=np.int32), supports)
+
+
+def take_results(batch: Batch, indexes: NDArray[np.int64]) -> Batch:
+    bounds = np.append(0, batch.ends)
+    starts, ends = bounds[indexes], bounds[indexes + 1]
+    new_ends = np.cumsum(ends - starts, dtype=np.int32)
+    return Batch(batch.items[ranges(starts, ends)], new_ends, batch.supports[indexes])
+
+
+@entry()
+def emit_batch(
+    out: RecordBuffer,
+    items: NDArray[np.int32],
+    ends: NDArray[np.int32],
+    supports: NDArray[np.int32],
+) -> None:
+    """Report the results of a batch, as a search would."""
+    start = 0
+    for result in range(len(ends)):
+        for element in range(start, ends[result]):
+            set_item(out, element - start, items[element])
+        emit(out, ends[result] - start, supports[result])
+        start = int(ends[result])
 
 
 def split_sides(batch: Batch, divider: int) -> Batch:

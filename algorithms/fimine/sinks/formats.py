@@ -8,7 +8,7 @@ from fimine.files import strip_compression
 from fimine.sinks.shape import ResultShape
 
 if TYPE_CHECKING:
-    from fimine.sinks.batches import Batch
+    from fimine.sinks.batches import Batch, Measure
     from fimine.sinks.ordering import NameOrder
 
 _SUFFIXES = {
@@ -57,12 +57,17 @@ class BatchWriter(Protocol):
 
 
 def open_batch_writer(
-    stream: IO[bytes], format: str, by_name: "NameOrder", shape: ResultShape, n_rows: int
+    stream: IO[bytes],
+    format: str,
+    by_name: "NameOrder",
+    shape: ResultShape,
+    n_rows: int,
+    measure: "Measure",
 ) -> BatchWriter:
     if format == "parquet":
         from fimine.sinks.parquet import ParquetWriter
 
-        return ParquetWriter(stream, by_name, shape, n_rows)
+        return ParquetWriter(stream, by_name, shape, n_rows, measure)
     from fimine.sinks.formatting import LineWriter
 
-    return LineWriter(stream, format, by_name, shape, n_rows)
+    return LineWriter(stream, format, by_name, shape, n_rows, measure)

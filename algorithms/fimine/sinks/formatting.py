@@ -13,13 +13,14 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.data.names import DIVIDER, StringTable, format_name
+from fimine.data.names import StringTable, format_name
 from fimine.files import write_all
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Bytes, Int32s, Int64s
 from fimine.native.structs import Struct
 from fimine.native.vectors import move32
-from fimine.sinks.batches import Batch
+from fimine.sinks.batches import Batch, Measure
+from fimine.sinks.decimals import MAX_DECIMAL_BYTES, append_decimal
 from fimine.sinks.ordering import NameOrder
 from fimine.sinks.shape import ResultShape
 
@@ -57,24 +58,37 @@ class _Style(NamedTuple):
     between: str
     divider: str
     end: str  # a template with the fields `count`, `support` and `size`
+    labels: dict[str, str]  # for each measure that is written, what comes before its value
+    close: str  # what follows the measures
+    infinity: str = "inf"
+    digits: int = 15  # the significant digits of a measure
 
 
 def _style(format: str, shape: ResultShape) -> _Style:
     numbers = ["count", "support"] * shape.has_support + ["size"] * shape.has_size_column
+    titles = [*shape.sides, *numbers, *shape.measures]
     if format == "csv":
-        header = ",".join([*shape.sides, *numbers]) + "\n"
-        end = ']"' + "".join(f",{{{column}}}" for column in numbers) + "\n"
-        return _Style(header, '"[', _json_in_csv, ", ", ']","[', end)
+        end = ']"' + "".join(f",{{{column}}}" for column in numbers)
+        labels = dict.fromkeys(shape.measures, ",")
+        return _Style(",".join(titles) + "\n", '"[', _json_in_csv, ", ", ']","[', end, labels, "\n")
     if format == "tsv":
-        header = "\t".join([*shape.sides, *numbers]) + "\n"
-        end = "]" + "".join(f"\t{{{column}}}" for column in numbers) + "\n"
-        return _Style(header, "[", _json_in_tsv, ", ", "]\t[", end)
+        end = "]" + "".join(f"\t{{{column}}}" for column in numbers)
+        labels = dict.fromkeys(shape.measures, "\t")
+        return _Style("\t".join(titles) + "\n", "[", _json_in_tsv, ", ", "]\t[", end, labels, "\n")
     if format == "jsonl":
         start, divider = f'{{"{shape.sides[0]}": [', f'], "{shape.sides[-1]}": ['
-        end = "]" + "".join(f', "{column}": {{{column}}}' for column in numbers) + "}}\n"
-        return _Style("", start, _json, ", ", divider, end)
+        end = "]" + "".join(f', "{column}": {{{column}}}' for column in numbers)
+        labels = {measure: f', "{measure}": ' for measure in shape.measures}
+        return _Style("", start, _json, ", ", divider, end, labels, "}\n", infinity="null")
     assert format == "fimi"
-    return _Style("", "", format_name, " ", f" {DIVIDER} ", " ({count})" * shape.has_support + "\n")
+
+    def word(name: Any) -> str:
+        text = format_name(name)
+        return f'"{text}"' if shape.n_dividers and text == shape.divider else text
+
+    end, close = (" ({count}", ")\n") if shape.has_support else ("", "\n")
+    labels = dict.fromkeys(shape.measures[:1], ", ")
+    return _Style("", "", word, " ", f" {shape.divider} ", end, labels, close, digits=6)
 
 
 class _Lines(Struct):
@@ -85,19 +99,24 @@ class _Lines(Struct):
     endings: Bytes
     ending_spans: Int64s
     numbers: Int32s  # each result's support, or its length if it has none
+    n_measures: int
+    digits: int
+    labels: Bytes  # that of each measure, then what closes a line, then the word for infinity
+    label_starts: Int64s
     items: Int32s
     ends: Int32s
     text: Bytes
 
 
-class LineWriter:
-    """A `BatchWriter` for the formats that have a line of text for each result."""
+class LineEncoder:
+    """Turns batches into text, in one of the formats that have a line for each result."""
 
     def __init__(
-        self, stream: IO[bytes], format: str, by_name: NameOrder, shape: ResultShape, n_rows: int
+        self, format: str, by_name: NameOrder, shape: ResultShape, n_rows: int, measure: Measure
     ) -> None:
         style = self._style = _style(format, shape)
-        self._stream, self._shape, self._n_rows = stream, shape, n_rows
+        self._shape, self._n_rows, self._measure = shape, n_rows, measure
+        self._labels = StringTable.of([*style.labels.values(), style.close, style.infinity])
         self._divider = -1 if by_name.divider is None else by_name.divider
         words = (
             style.divider if item == self._divider else style.name(name) + style.between
@@ -109,7 +128,6 @@ class LineWriter:
         # The end of a line is formatted once for each number. Its span is `start << 8 | length`.
         self._endings, self._used, self._lock = np.empty(0, np.uint8), 0, threading.Lock()
         self._spans = np.zeros((n_rows or len(self._widths)) + 1, np.int64)
-        write_all(stream, style.header.encode())
 
     def encode(self, batch: Batch) -> NDArray[np.uint8]:
         numbers = batch.supports
@@ -119,7 +137,9 @@ class LineWriter:
             self._format_endings(numbers[self._spans.take(numbers) == 0])
         is_narrow = self._widest <= _NARROW
         size = self._widest * len(batch.items) if is_narrow else self._widths[batch.items].sum()
-        text = np.empty(size + _LINE_OVERHEAD * (len(numbers) + 1), np.uint8)
+        measures = np.array(self._measure(batch, list(self._style.labels)), np.float64)
+        overhead = _LINE_OVERHEAD + self._labels.starts[-1] + MAX_DECIMAL_BYTES * len(measures)
+        text = np.empty(size + overhead * (len(numbers) + 1), np.uint8)
         lines = _Lines(
             words=self._words.text,
             word_starts=self._words.starts,
@@ -128,17 +148,15 @@ class LineWriter:
             endings=self._endings,
             ending_spans=self._spans,
             numbers=numbers,
+            n_measures=len(measures),
+            digits=self._style.digits,
+            labels=self._labels.text,
+            label_starts=self._labels.starts,
             items=batch.items,
             ends=batch.ends,
             text=text,
         )
-        return text[: _format(lines, len(numbers))]
-
-    def write(self, encoded: NDArray[np.uint8]) -> None:
-        write_all(self._stream, encoded)
-
-    def finish(self) -> None:
-        """Nothing follows the last line."""
+        return text[: _format(lines, len(numbers), measures.ravel())]
 
     def _format_endings(self, numbers: NDArray[np.int32]) -> None:
         for number in set(numbers.tolist()):
@@ -153,6 +171,21 @@ class LineWriter:
             self._spans[number] = start << 8 | len(ending)
 
 
+class LineWriter(LineEncoder):
+    """A `BatchWriter` for those formats."""
+
+    def __init__(self, stream: IO[bytes], *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._stream = stream
+        write_all(stream, self._style.header.encode())
+
+    def write(self, encoded: NDArray[np.uint8]) -> None:
+        write_all(self._stream, encoded)
+
+    def finish(self) -> None:
+        """Nothing follows the last line."""
+
+
 @inlined
 def _append(target: Bytes, word: Bytes, length: int) -> Bytes:
     move32(target, word)
@@ -163,8 +196,14 @@ def _append(target: Bytes, word: Bytes, length: int) -> Bytes:
     return target + length
 
 
+@inlined
+def _append_label(target: Bytes, lines: _Lines, label: int) -> Bytes:
+    start = lines.label_starts[label]
+    return _append(target, lines.labels + start, lines.label_starts[label + 1] - start)
+
+
 @entry()
-def _format(lines: _Lines, n_results: int) -> int:
+def _format(lines: _Lines, n_results: int, measures: NDArray[np.float64]) -> int:
     words, starts, items = lines.words, lines.word_starts + 1, lines.items
     end, first = lines.text, 0
     for result in range(n_results):
@@ -175,4 +214,11 @@ def _format(lines: _Lines, n_results: int) -> int:
             end = _append(end, words + start, starts[items[element] + 1] - start)
         span, first = lines.ending_spans[lines.numbers[result]], last
         end = _append(end + -lines.between, lines.endings + (span >> 8), span & 255)
+        for measure in range(lines.n_measures):
+            end, value = _append_label(end, lines, measure), measures[measure * n_results + result]
+            if value == math.inf:
+                end = _append_label(end, lines, lines.n_measures + 1)
+            else:
+                end = append_decimal(end, value, lines.digits)
+        end = _append_label(end, lines, lines.n_measures)
     return end - lines.text

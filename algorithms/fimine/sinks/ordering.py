@@ -27,7 +27,7 @@ class NameOrder:
 
     def __init__(self, names: Names) -> None:
         objects, order = names.objects, np.arange(len(names))
-        for side in names.side_ranges:
+        for side in [] if names.are_sorted else names.side_ranges:
             try:
                 ids = sorted(side, key=objects.__getitem__)
             except TypeError:
@@ -35,17 +35,17 @@ class NameOrder:
             order[side.start : side.stop] = ids
         self.names = np.fromiter(objects, object, len(objects))[order]
         self.divider, self.side_ranges = names.divider, names.side_ranges
-        self._ranks = np.empty(len(order), np.int32)
-        self._ranks[order] = np.arange(len(order))
+        self.ranks = np.empty(len(order), np.int32)
+        self.ranks[order] = np.arange(len(order))
 
     def apply(self, batch: Batch) -> Batch:
         """The same results in the new numbers, with the items of each in ascending order."""
         lengths = np.diff(batch.ends, prepend=0)
         if lengths.max() > _MAX_TO_COMPARE:
-            keys = np.repeat(np.arange(len(lengths)) << 32, lengths) | self._ranks[batch.items]
+            keys = np.repeat(np.arange(len(lengths)) << 32, lengths) | self.ranks[batch.items]
             return batch._replace(items=np.sort(keys).astype(np.int32))
         items, spare = np.empty_like(batch.items), np.empty(len(batch.items) + _SLACK, np.int32)
-        _sort_items(self._ranks, batch.items, batch.ends, items, spare)
+        _sort_items(self.ranks, batch.items, batch.ends, items, spare)
         return batch._replace(items=items)
 
 

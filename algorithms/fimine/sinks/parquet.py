@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fimine.errors import InputError, import_extra
 from fimine.files import write_all
-from fimine.sinks.batches import Batch, split_sides
+from fimine.sinks.batches import Batch, Measure, split_sides
 from fimine.sinks.ordering import NameOrder
 from fimine.sinks.shape import ResultShape
 
@@ -33,12 +33,17 @@ class ParquetWriter:
     """A `BatchWriter` that writes one row group at a time, with the columns that CSV has."""
 
     def __init__(
-        self, stream: IO[bytes], by_name: NameOrder, shape: ResultShape, n_rows: int
+        self,
+        stream: IO[bytes],
+        by_name: NameOrder,
+        shape: ResultShape,
+        n_rows: int,
+        measure: Measure,
     ) -> None:
         if not hasattr(stream, "isatty") or stream.isatty():
             raise InputError("Parquet is not text; write it to a file, a pipe or a binary stream")
         self._stream, self._shape, self._n_rows = stream, shape, n_rows
-        self._divider = by_name.divider
+        self._divider, self._measure = by_name.divider, measure
         self._sides = [
             (ids.start, _to_arrow(by_name.names[ids.start : ids.stop]))
             for ids in by_name.side_ranges
@@ -58,7 +63,8 @@ class ParquetWriter:
             columns["support"] = batch.supports / self._n_rows
         if self._shape.has_size_column:
             columns["size"] = np.diff(batch.ends, prepend=0) - self._shape.n_dividers
-        return pa.table(columns)
+        measures = self._shape.measures
+        return pa.table(columns | dict(zip(measures, self._measure(batch, measures), strict=True)))
 
     def _lists(self, batch: Batch) -> list[Any]:
         """A column of lists for each side."""

@@ -2,17 +2,22 @@
 
 from dataclasses import dataclass
 
+from fimine.data.names import DIVIDER
+
 
 @dataclass(frozen=True)
 class ResultShape:
     """A result is one or two sets of names, called its *sides*, and it may have a support.
 
-    Its line of text has the names between blanks, a bar between two sides, and the support in
-    parentheses: `1 2 (5)` is an itemset, `1 2` a clique, and `1 2 | a b` a biclique.
+    Its line of text has the names between blanks, a divider between two sides, and the support and
+    the first measure in parentheses: `1 2 (5)` is an itemset, `1 2` a clique, `1 2 | a b` a
+    biclique, and `1 2 => 3 (5, 0.7)` a rule.
     """
 
     sides: tuple[str, ...]  # the title of each side's column in a table
+    divider: str = DIVIDER
     has_support: bool = False
+    measures: tuple[str, ...] = ()  # the titles of further numbers, which follow from supports
     has_size_column: bool = False
     to_get_fewer: str = "Set min_length= or max_length="  # advice for results that do not fit
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from fimibench.analysis.results import CellResult, grouped
 from fimibench.store.cell import Cell
+from fimine.kinds import KINDS
 
 MAX_DATASETS_PER_PLOT = 12
 
@@ -33,7 +34,8 @@ class Sweep:
         if self.axis == "dataset":
             return {cell: place for place, cell in enumerate(cells)}
         places = {cell: (cell._asdict() | dict(cell.params))[self.axis] for cell in cells}
-        return dict(sorted(places.items(), key=lambda p: p[1], reverse=self.axis == "support"))
+        is_threshold = self.axis in KINDS[self.first_cell.kind].parameters
+        return dict(sorted(places.items(), key=lambda p: p[1], reverse=is_threshold))
 
     def by_degree(self) -> "Sweep | None":
         """Return the same sweep along the graphs' maximum degree, or None if that is constant."""

@@ -13,7 +13,7 @@ from fimibench.cli.startup import prepare_to_mine
 from fimibench.cli.summaries import SUMMARIES
 from fimine import InputError
 
-MINING_COMMANDS = ("mine", "cliques")
+MINING_COMMANDS = ("mine", "rules", "cliques")
 
 
 class LazyGroup(click.Group):

@@ -21,6 +21,9 @@ from fimine.readers.tables.options import LAYOUTS
 
 ITEMSETS = KINDS["itemsets"]
 
+miner_option = click.option(
+    "--miner", default=ITEMSETS.reference_miner, show_default=True, help="See `fimibench miners`."
+)
 reading_options = option_group(
     input_format_option(TRANSACTIONS),
     click.option(
@@ -75,8 +78,18 @@ reading_options = option_group(
     help="Which frequent itemsets to list.",
 )
 @click.option(
-    "--miner", default=ITEMSETS.reference_miner, show_default=True, help="See `fimibench miners`."
+    "--containing",
+    multiple=True,
+    metavar="ITEM",
+    help="List only the itemsets that hold this item. May be repeated.",
 )
+@click.option(
+    "--excluding",
+    multiple=True,
+    metavar="ITEM",
+    help="List only the itemsets that lack this item. May be repeated.",
+)
+@miner_option
 @result_options
 @search_options
 @reading_options

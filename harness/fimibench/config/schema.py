@@ -22,6 +22,7 @@ from pydantic import (
 from fimibench.config.document import Document
 from fimibench.config.values import (
     Commands,
+    ConfidenceValue,
     Cores,
     Environment,
     InterfaceName,
@@ -44,11 +45,15 @@ from fimibench.config.values import (
 from fimibench.store import Output
 from fimine import InputError
 from fimine.errors import unknown
-from fimine.kinds import KINDS
-from fimine.search.kind import TASKS, Kind
+from fimine.kinds import ALL_TASKS, KINDS
+from fimine.search.kind import Kind
 
 # The key that names a file, such as `path` or `graph`, says which kind of pattern is searched for.
-KIND_BY_FILE_KEY = {kind.data.config_key: kind for kind in KINDS.values()}
+# Where kinds share a type of data, it is the first, unless further thresholds ask for another.
+KIND_BY_FILE_KEY = {
+    kind.data.config_key: next(first for first in KINDS.values() if first.data is kind.data)
+    for kind in KINDS.values()
+}
 # A contestant has exactly one of these keys. Each is listed with the further keys that only some
 # types of contestant take.
 KEYS_BY_TYPE = {
@@ -151,7 +156,7 @@ class MinerSection(Section):
     def commands(self) -> dict[str, str]:
         """The command for each task that has one."""
         if isinstance(self.command, str):
-            return dict.fromkeys(TASKS, self.command)
+            return dict.fromkeys(ALL_TASKS, self.command)
         return self.command or {}
 
     def variant(self, **changes: Any) -> Self:
@@ -201,6 +206,7 @@ class DatasetSection(Section, _FileKeys):  # type: ignore[misc]
     name: Text | None = None
     generate: Text | None = None
     supports: OneOrMore[SupportText] | None = None
+    confidences: OneOrMore[ConfidenceValue] | None = None
     rows: OneOrMore[RowsText] | None = None
     tasks: OneOrMore[Task] | None = None
     miners: OneOrMore[MinerSection] | None = None

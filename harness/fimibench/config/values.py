@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
 from fimine.data.support import Support
 from fimine.errors import unknown
-from fimine.kinds import KINDS
-from fimine.search.kind import TASKS
+from fimine.kinds import ALL_TASKS, KINDS
+from fimine.rules.generation.thresholds import parse_confidence
 
 T = TypeVar("T")
 
@@ -65,10 +65,10 @@ def parse_percentage(value: object) -> float:
 
 def _check_commands(value: Any) -> Any:
     """Accept one command, or one for each task."""
-    by_task = value if isinstance(value, dict) and value else {TASKS[0]: value}
+    by_task = value if isinstance(value, dict) and value else {ALL_TASKS[0]: value}
     for task, command in by_task.items():
-        if task not in TASKS:
-            raise ValueError(unknown("task", str(task), TASKS))
+        if task not in ALL_TASKS:
+            raise ValueError(unknown("task", str(task), ALL_TASKS))
         if not isinstance(command, str) or not command:
             raise ValueError(f"{command!r} is not a command; write it as one text, in quotes")
     return value
@@ -102,7 +102,8 @@ Megabytes = Annotated[
 ]
 Positive = Annotated[int, Field(gt=0)]
 Text = Annotated[str, Field(min_length=1)]
-Task = Annotated[str, _one_of("task", TASKS)]
+Task = Annotated[str, _one_of("task", ALL_TASKS)]
+ConfidenceValue = Annotated[float, BeforeValidator(lambda value: float(parse_confidence(value)))]
 SupportText = Annotated[Any, AfterValidator(_check_support)]
 PercentageText = Annotated[Any, AfterValidator(_check_percentage)]
 RowsText = Annotated[Any, AfterValidator(_check_rows)]

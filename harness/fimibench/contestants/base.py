@@ -32,6 +32,7 @@ class Job:
     support: int | None
     rows: int | None
     threads: int
+    confidence: float | None = None
     work: bool = False
     settings: dict[str, Any] = field(default_factory=dict)
 

@@ -13,13 +13,12 @@ from fimibench.contestants.types.callables import callable_contestant
 from fimibench.contestants.types.commands import command_contestant, read_version
 from fimibench.contestants.types.peers import PEERS, NotInstalled, peer_contestant
 from fimibench.contestants.types.programs import get_program, program_contestant
-from fimibench.contestants.types.templates import uses_support
+from fimibench.contestants.types.templates import uses_confidence, uses_support
 from fimibench.store import ContestantInfo, Missing
 from fimine import InputError
 from fimine.errors import unknown
-from fimine.kinds import KINDS
+from fimine.kinds import ALL_TASKS, KINDS
 from fimine.miners import list_miners
-from fimine.search.kind import TASKS
 
 MAX_VERSION_CHARACTERS = 200
 
@@ -147,9 +146,14 @@ def _tasks_by_kind(miner: MinerSection) -> dict[str, tuple[str, ...]]:
         with miner.origin.locating_errors("program"):
             tasks = {kind: tuple(own) for kind, own in get_program(miner.program).commands.items()}
     else:
-        needs_support = uses_support(" ".join(miner.commands.values()))
-        kinds = (name for name in KINDS if KINDS[name].has_support or not needs_support)
-        tasks = dict.fromkeys(kinds, tuple(miner.commands) or TASKS)
+        text = " ".join(miner.commands.values())
+        kinds = (
+            kind.name
+            for kind in KINDS.values()
+            if kind.has_support or not uses_support(text)
+            if miner.callable or ("confidence" in kind.parameters) == uses_confidence(text)
+        )
+        tasks = dict.fromkeys(kinds, tuple(miner.commands) or ALL_TASKS)
     if miner.kind and miner.kind not in tasks:
         message = f"{miner.effective_label} can only find {' and '.join(tasks)}"
         raise miner.origin.error(message, "kind")

@@ -100,13 +100,16 @@ def prepare(source: Source, stem: Path, data_dir: Path | None) -> Input:
     with path.open("rb") as file:
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
     shape: dict[str, Any] = {key: round(n, 3) for key, n in describe(path, source.kind).items()}
+    generated = entry.generated if entry else isinstance(source.data, DataGenerator)
+    if entry and entry.kind != source.kind:  # What the catalog knows is about its own kind.
+        entry = None
     info = DatasetInfo(
         name=source.name,
         params=params,
         kind=source.kind,
         sha256=sha256,
         catalog=entry.name if entry else None,
-        generated=entry.generated if entry else isinstance(source.data, DataGenerator),
+        generated=generated,
         family=entry.family if entry else None,
         category=entry.category if entry else None,
         **shape,

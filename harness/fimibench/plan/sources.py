@@ -1,7 +1,7 @@
 """Expands a dataset of a config into sources, one for each combination of its swept values."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ class Source:
     name: str
     kind: str  # A name in `fimine.kinds.KINDS`.
     data: CatalogEntry | Path | DataGenerator
-    swept: Params  # The values of the generator's swept parameters.
+    swept: Params  # The values of the generator's swept parameters, and the confidence of rules.
     rows: int | str | None  # The number or percentage of rows to which the data is resampled.
     origin: Origin = field(compare=False)
     read_options: dict[str, Any] = field(default_factory=dict)  # Keywords for the kind's reader.
@@ -40,7 +40,7 @@ def sources_of(dataset: DatasetSection) -> list[Source]:
     """Return the sources of a dataset, and check that its keys suit their kind of pattern."""
     sizes: list[Any] = dataset.rows or [None]
     swept_values = [as_list(values) for values in (dataset.model_extra or {}).values()]
-    if math.prod(map(len, [sizes, *swept_values])) > MAX_SOURCES:
+    if math.prod(map(len, [sizes, as_list(dataset.confidences), *swept_values])) > MAX_SOURCES:
         raise dataset.origin.error(f"the sweeps make more than {MAX_SOURCES:,} datasets")
     if dataset.generate:
         with dataset.origin.locating_errors():
@@ -51,8 +51,24 @@ def sources_of(dataset: DatasetSection) -> list[Source]:
         sources = [
             Source(name, kind, data, {}, rows, dataset.origin, read_options) for rows in sizes
         ]
+    if dataset.confidences:
+        sources = [
+            replace(
+                source, kind=_kind_with_confidence(source), swept=source.swept | {"confidence": c}
+            )
+            for source in sources
+            for c in dict.fromkeys(dataset.confidences)
+        ]
     _check_keys(dataset, sources[0])
     return sources
+
+
+def _kind_with_confidence(source: Source) -> str:
+    """The kind of pattern that has a confidence and is found in the source's type of data."""
+    for kind in KINDS.values():
+        if kind.data is KINDS[source.kind].data and "confidence" in kind.parameters:
+            return kind.name
+    raise source.origin.error(f"a search for {source.kind} takes no 'confidences'", "confidences")
 
 
 def _check_keys(dataset: DatasetSection, source: Source) -> None:

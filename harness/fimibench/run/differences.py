@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 from typing import Any
 
 from fimine.data.names import Names
@@ -11,7 +12,7 @@ MAX_TOKEN_CHARACTERS, MAX_SIDE_CHARACTERS = 50, 200
 
 
 def describe_difference(
-    actual: list[TextResult], expected: list[TextResult], names: Names | None
+    actual: list[TextResult], expected: list[TextResult], names: Names | None, divider: str
 ) -> str:
     """Such as "it lacks {a b} with support 3". `names` are the user's names for the ids."""
     extra, missing = Counter(actual) - Counter(expected), Counter(expected) - Counter(actual)
@@ -19,7 +20,7 @@ def describe_difference(
         return "its answer changes from run to run"
     result = min(extra or missing, key=_simplest_first)
     verb = "lacks" if not extra else "repeats" if result in expected else "should not list"
-    return f"it {verb} {_format_result(result, names)}"
+    return f"it {verb} {_format_result(result, names, divider)}"
 
 
 def _simplest_first(result: TextResult) -> tuple[int, list[list[str]]]:
@@ -27,10 +28,11 @@ def _simplest_first(result: TextResult) -> tuple[int, list[list[str]]]:
     return sum(map(len, sides)), [sorted(side) for side in sides]
 
 
-def _format_result(result: TextResult, names: Names | None) -> str:
+def _format_result(result: TextResult, names: Names | None, divider: str) -> str:
     """Write a result as `{a b} with support 3` or `{a b} | {x}`."""
     *sides, support = result
-    text = " | ".join(map(_format_side, sides, names.sides if names else [[]] * len(sides)))
+    side_names = cycle(names.sides if names else [[]])  # Both sides of a rule have the same names.
+    text = f" {divider} ".join(map(_format_side, sides, side_names))
     return text if support is None else f"{text} with support {support}"
 
 

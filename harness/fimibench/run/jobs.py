@@ -21,6 +21,7 @@ def make_job(cell: Cell, data: Input, contestant: Contestant, output: Path | Non
         support=cell.support,
         rows=cell.n_rows,
         threads=cell.threads,
+        confidence=dict(cell.params).get("confidence"),
     )
 
 

@@ -208,7 +208,11 @@ class Verifier:
             return None
         # One result more than expected must include a wrong one, however long the answer is.
         actual = self._list_bucket(wrong, bucket, limit=len(expected) + 1)
-        return None if actual is None else describe_difference(actual, expected, self._data.names)
+        return (
+            None
+            if actual is None
+            else describe_difference(actual, expected, self._data.names, self._kind.shape.divider)
+        )
 
     def _list_bucket(
         self, answer: Answer, bucket: int, limit: int | None = None

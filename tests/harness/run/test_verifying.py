@@ -7,6 +7,7 @@ import pytest
 from fimibench.contestants.types.peers import PEERS
 from fimibench.plan import inputs
 from fimibench.run import verify
+from fimine.kinds import ALL_TASKS
 from lab import PYTHON, toy
 
 TASKS = ["all", "closed", "maximal"]
@@ -242,10 +243,14 @@ def test_each_peer_follows_our_conventions_in_edge_cases(lab, runner, name):
             {"path": "common.dat", "supports": [101, 100, 8, 7]},
             {"path": "lecture.dat", "supports": [6, 2]},
         ],
+        "rules": [
+            {"path": "common.dat", "supports": [101, 8, 7], "confidences": [1, 0.07, 0]},
+            {"path": "lecture.dat", "supports": [6, 2], "confidences": [2 / 3]},
+        ],
         "cliques": [{"graph": "friends.txt"}, {"generate": "gnp", "n": 30, "p": [0, 0.4]}],
     }[peer.kind]
     for output, verified in [("discard", "digest"), ("count", "count")]:
-        rows = lab.measure(runner, datasets=datasets, miners=[name], tasks=TASKS, output=output)
+        rows = lab.measure(runner, datasets=datasets, miners=[name], tasks=ALL_TASKS, output=output)
         assert {(row.status, row.verified, row.note) for row in rows} == {("ok", verified, "")}
         assert {row.task for row in rows} == set(peer.tasks)
         alone = name == "igraph" and output == "count"

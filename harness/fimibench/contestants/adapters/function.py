@@ -43,6 +43,11 @@ def _profile(job: Job) -> dict[str, Any]:
 
 def _call(job: Job) -> dict[str, Any]:
     function = attrgetter(job.settings["function"])(sys.modules[job.settings["module"]])
+    if job.confidence is not None:
+        rules = function(
+            job.input, job.task, job.support, job.confidence, **job.settings["options"]
+        )
+        return write_or_count_rules(rules, job.output)
     results = function(job.input, job.task, job.support, **job.settings["options"])
     if job.settings["has_support"]:
         return write_or_count_itemsets(results, job.output)
@@ -59,6 +64,18 @@ def write_or_count_itemsets(
         return {"count": sum(1 for items, _ in results if len(items))}
     lines = (
         f"{' '.join(map(str, items))} ({support})\n" for items, support in results if len(items)
+    )
+    return _write(lines, output)
+
+
+def write_or_count_rules(rules: Iterable[Any], output: str | None) -> dict[str, Any]:
+    """Write or count `(antecedent, consequent, count, confidence)`, except with an empty side."""
+    rules = (rule for rule in rules if len(rule[0]) and len(rule[1]))
+    if output is None:
+        return {"count": sum(1 for _ in rules)}
+    lines = (
+        f"{' '.join(map(str, left))} => {' '.join(map(str, right))} ({count}, {confidence:.6g})\n"
+        for left, right, count, confidence in rules
     )
     return _write(lines, output)
 

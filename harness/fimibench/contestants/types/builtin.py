@@ -56,7 +56,8 @@ def builtin_contestant(
         version=version("fimibench") if package == "fimine" else None,
         sha256=code_hash([name, sorted(options.items()), sources], []),
     )
-    contestant = Contestant(info, kind, miner.tasks, server_spec, name, settings)
+    voter = KINDS[kind].reference_miner if KINDS[kind].miners_share_code else name
+    contestant = Contestant(info, kind, miner.tasks, server_spec, voter, settings)
     return contestant.with_variables(WITHOUT_BLAS_THREADS)
 
 

@@ -11,8 +11,7 @@ from fimibench.contestants.modules import locate_package
 from fimibench.contestants.types.commands import find_program
 from fimibench.store import ContestantInfo
 from fimine import InputError
-from fimine.kinds import KINDS
-from fimine.search.kind import TASKS
+from fimine.kinds import ALL_TASKS, KINDS
 
 
 def callable_contestant(kind: str, miner: MinerSection, place: Workplace) -> Contestant:
@@ -54,4 +53,4 @@ def callable_contestant(kind: str, miner: MinerSection, place: Workplace) -> Con
         "has_support": shape.has_support,
         "n_sides": len(shape.sides),
     }
-    return Contestant(info, kind, TASKS, server_spec, target, settings)
+    return Contestant(info, kind, ALL_TASKS, server_spec, target, settings)

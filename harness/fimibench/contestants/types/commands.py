@@ -17,8 +17,7 @@ from fimibench.contestants.modules import locate_package
 from fimibench.contestants.types import templates
 from fimibench.store import ContestantInfo
 from fimine import InputError
-from fimine.kinds import KINDS
-from fimine.search.kind import TASKS
+from fimine.kinds import ALL_TASKS, KINDS
 
 VERSION_TIMEOUT_S = 60
 OUR_PROGRAM_NAME = re.compile(r"""[^\s'"]*\b(?:fimibench|fim_all|fim_closed|fim_maximal)(?!\S)""")
@@ -135,7 +134,7 @@ def _check_program(label: str, words: list[str], files: set[Path], place: Workpl
 
 def _may_name_code(word: str) -> bool:
     """Whether an argument is more than a flag, a placeholder or a task."""
-    return word not in TASKS and templates.PLACEHOLDER.sub("", word)[:1] not in ("", "-")
+    return word not in ALL_TASKS and templates.PLACEHOLDER.sub("", word)[:1] not in ("", "-")
 
 
 @cache

@@ -71,6 +71,22 @@ PEERS = {
         "mlxtend's fpgrowth and fpmax",
         compiled=False,
     ),
+    "pyfim-rules": Peer(
+        "rules",
+        ("one-consequent",),
+        "pyfim",
+        "pyfim",
+        "Christian Borgelt's arules in C, called with Python lists",
+        omits="in_every_row",
+    ),
+    "mlxtend-rules": Peer(
+        "rules",
+        ("all",),
+        "mlxtend",
+        "mlxtend",
+        "mlxtend's fpgrowth and association_rules",
+        compiled=False,
+    ),
     "igraph": Peer(
         "cliques", ("maximal",), "igraph", "igraph", "igraph's search in C", can_count=False
     ),

@@ -15,7 +15,15 @@ from fimine import InputError
 from fimine.errors import unknown
 
 SUPPORT_PLACEHOLDERS = ("support", "fraction", "percent")
-PLACEHOLDERS = ("input", "output", "task", "threads", *SUPPORT_PLACEHOLDERS)
+CONFIDENCE_PLACEHOLDERS = ("confidence", "confidence_percent")
+PLACEHOLDERS = (
+    "input",
+    "output",
+    "task",
+    "threads",
+    *SUPPORT_PLACEHOLDERS,
+    *CONFIDENCE_PLACEHOLDERS,
+)
 # Other braces, as in an awk script or a shell's ${NAME}, stay as they are; {{x}} gives {x}.
 PLACEHOLDER = re.compile(r"\{\{(\w+)\}\}|(?<!\$)\{([A-Za-z_]\w*)\}")
 
@@ -52,6 +60,10 @@ def placeholders(text: str) -> set[str]:
 
 def uses_support(text: str) -> bool:
     return not placeholders(text).isdisjoint(SUPPORT_PLACEHOLDERS)
+
+
+def uses_confidence(text: str) -> bool:
+    return not placeholders(text).isdisjoint(CONFIDENCE_PLACEHOLDERS)
 
 
 def check_placeholders(text: str, options: Collection[str]) -> None:
@@ -101,6 +113,10 @@ def _values(contestant: Contestant, job: Job) -> dict[str, object]:
             "fraction": f"{fraction.normalize():f}",
             "percent": f"{(100 * fraction).normalize():f}",
         }
+    if job.confidence is not None:
+        confidence = Decimal(str(job.confidence))
+        values["confidence"] = f"{confidence.normalize():f}"
+        values["confidence_percent"] = f"{(100 * confidence).normalize():f}"
     return contestant.settings | values
 
 

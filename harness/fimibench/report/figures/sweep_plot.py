@@ -29,7 +29,12 @@ MIN_PLOTTED_MB = 0.1  # Less memory is drawn at this value, since a logarithmic 
 FAILURE_BAND = 0.18  # The height of the band of failures, relative to that of the data.
 FAILURE_LETTERS = {"timeout": "", "memory": "M", "crashed": "C", "wrong": "W", "skipped": "S"}
 MAX_NOTE = 200  # characters of a failure's note in its tip
-AXIS_NAMES = {"n": "vertices", "max_degree": "maximum degree", "p": "edge probability"}
+AXIS_NAMES = {
+    "n": "vertices",
+    "max_degree": "maximum degree",
+    "p": "edge probability",
+    "confidence": "minimum confidence",
+}
 
 
 class Quantity(NamedTuple):

@@ -1,0 +1,1 @@
+"""Association rules. They are derived from the frequent itemsets that any miner finds."""
