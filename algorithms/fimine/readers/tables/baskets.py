@@ -83,18 +83,16 @@ def refuse_title(grid: Grid, head: list[Row], is_fimi: bool) -> None:
         return
     if not is_fimi and is_numbered_header(head):
         raise unclear_header(head[0])
-    top, codes = head[0], grid.fields.codes
-    is_shared = np.append(np.bincount(codes[codes >= 0]) > 1, False)[codes]
-    is_alone = ~np.logical_or.reduceat(is_shared, grid.offsets[:-1])
+    top = head[0]
     has_words = [bool(re.search(r"[^\W\d]", "".join(row.fields))) for row in head]
     n_titles = 0
     if has_words[0] and len(head) > 3 and not any(has_words[-max(3, len(head) - 10) :]):
         n_titles = len(has_words) - has_words[::-1].index(True)
-    elif has_words[0] and is_alone[0] and 10 * np.count_nonzero(is_alone[1:]) < grid.n_rows + 10:
+    elif has_words[0] and {*top.fields} & {f for row in head[1:] for f in row.fields} <= {""}:
         is_set_apart = head[1].line > top.line + 1 and head[-1].line - head[1].line < len(head)
         is_usual = all(map(is_usual_name, filter(None, top.fields)))
         if grid.n_rows > _MANY_BASKETS or is_set_apart or is_usual:
-            n_titles = max(1, int(np.argmin(is_alone[:MAX_TITLE_ROWS])))
+            n_titles = _count_rows_apart(grid)
     if n_titles > 1:
         raise OptionsNeeded(
             f"line {top.line} ({listed(top.fields, 3)}) and the next have words that the baskets "
@@ -110,6 +108,16 @@ def refuse_title(grid: Grid, head: list[Row], is_fimi: bool) -> None:
             "below do not have; say whether it is a title",
             {"it is a title or a header": {"header": True}, "it is a basket": {"header": False}},
         )
+
+
+def _count_rows_apart(grid: Grid) -> int:
+    """The number of rows at the top that share no value with any other, if such rows are rare."""
+    codes = grid.fields.codes
+    is_shared = np.append(np.bincount(codes[codes >= 0]) > 1, False)[codes]
+    is_apart = ~np.logical_or.reduceat(is_shared, grid.offsets[:-1])
+    count = int(np.argmin(np.append(is_apart[:MAX_TITLE_ROWS], False)))
+    rest = is_apart[count:]
+    return count if len(rest) and np.count_nonzero(rest) <= 1 + len(rest) // 10 else 0
 
 
 def first_column_holds(rows: Sequence[Sequence[str]], is_fimi: bool = False) -> str | None:

@@ -60,7 +60,7 @@ def is_missing(value: Any) -> bool:
 
 def without_missing(column: Column) -> Column:
     """Return the column with its missing values made empty."""
-    if not any(map(is_missing, column.values)):
+    if {*map(type, column.values)} == {int} or not any(map(is_missing, column.values)):
         return column
     return column.renamed(None if is_missing(value) else value for value in column.values)
 
@@ -88,8 +88,10 @@ def encode_rows(rows: Iterable[Any]) -> tuple[Elements, int]:
 
 
 def _column(codes: Integers, values: Iterable[Any]) -> Column:
-    # A numpy scalar becomes the equal Python value, which prints and serialises better.
-    names = [value.item() if isinstance(value, (np.number, np.str_)) else value for value in values]
+    names = list(values)
+    if not {*map(type, names)} <= {int, str}:
+        # A numpy scalar becomes the equal Python value, which prints and serialises better.
+        names = [name.item() if isinstance(name, np.number | np.str_) else name for name in names]
     return without_missing(Column(codes, names))
 
 

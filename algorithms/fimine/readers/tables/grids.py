@@ -159,10 +159,11 @@ def _read_baskets(table: Table, options: ReadOptions) -> Reading:
     ids, chosen = (
         [_position(n, header) for n in names] for names in (options.ids, options.columns)
     )
-    indexes, columns = body.positions()
-    is_item = np.isin(columns, chosen) if chosen else ~np.isin(columns, ids)
-    kept = np.flatnonzero(is_item & (body.fields.codes != EMPTY))
-    elements = Elements(indexes[kept], body.fields.take(kept))
+    fields = body.fields
+    if ids or chosen:
+        is_item = np.isin(body.positions()[1], chosen or ids, invert=not chosen)
+        fields = fields._replace(codes=np.where(is_item, fields.codes, EMPTY))
+    elements = Elements.of_lengths(body.widths, fields.take(slice(None)))
     if is_fimi:
         options = options._replace(item_separator="none")
     data = group(split_lists(elements, options.item_separator), body.n_rows, options)

@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Iterator, Mapping, MappingView, Sequence, Set
+from contextlib import suppress
 from itertools import chain, islice, zip_longest
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -73,6 +75,8 @@ def from_collection(data: Any, options: ReadOptions, n_threads: int) -> Reading:
     rows = chain(first, rest)
     if first and isinstance(first[0], Mapping):
         records = list(rows)
+        if not all(issubclass(row_type, Mapping) for row_type in {*map(type, records)}):
+            raise InputError("some rows are records and others are not; make them all alike")
         if _is_table(options) or not _are_quantities(records):
             return from_frame(_frame_of_records(records), options, n_threads)
         rows = chain([key for key in record if record[key]] for record in records)
@@ -91,8 +95,6 @@ def from_collection(data: Any, options: ReadOptions, n_threads: int) -> Reading:
 
 def _are_quantities(records: list[Any]) -> bool:
     """Whether each mapping gives the quantities of its own items, as a `Counter` does."""
-    if not all(isinstance(record, Mapping) for record in records):
-        raise InputError("some rows are records and others are not; make them all one or the other")
     keys = records[0].keys()
     return any(record.keys() != keys for record in records) and all(
         isinstance(value, int | float) and value >= 0
@@ -102,6 +104,10 @@ def _are_quantities(records: list[Any]) -> bool:
 
 
 def _frame_of_records(records: list[Any]) -> Frame:
+    labels = list(records[0])
+    if len({*map(len, records)}) == 1:
+        with suppress(KeyError):  # Usually all records have the same keys.
+            return ColumnsFrame(labels, [list(map(itemgetter(key), records)) for key in labels])
     labels = list(dict.fromkeys(chain.from_iterable(records)))
     return ColumnsFrame(labels, [[record.get(label) for record in records] for label in labels])
 

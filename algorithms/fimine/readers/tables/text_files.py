@@ -137,7 +137,7 @@ def _count_comments(table: Delimited, options: ReadOptions) -> int:
 def _refuse_damaged_names(reading: Reading, table: Delimited, options: ReadOptions) -> None:
     """Raise an error for a name that has swallowed lines, or that is a piece of a list."""
     names = reading.data.names.objects
-    for name in names:
+    for name in (name for name in names if "\n" in name or "\r" in name):
         n_breaks = name.count("\n") or name.count("\r")
         if n_breaks > 1 or (n_breaks and table.separator in name):
             grid = table.grid()

@@ -8,9 +8,12 @@ import unicodedata
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fimine.errors import InputError, OptionsNeeded
 from fimine.readers.text.streams import CHUNK_SIZE, InMemoryFile, Source, about, open_bytes
 
+_BLOCK_BYTES = 1 << 13
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BINARY_FORMATS = {
     b"PK\x03\x04": "a zip archive or an Excel workbook; extract it, or save the sheet as CSV",
@@ -93,16 +96,30 @@ def decode(source: Source, encoding: str | None = None, skip_lines: int = 0) -> 
     """
     data = read_bytes(source, any_encoding=encoding is not None)
     with about(source):
-        if encoding or not data.isascii():
+        if encoding or not _is_clean_utf8(data):
             text, encoding = _to_text(data, encoding)
-            cleaned = clean(text)
-            data = data if cleaned is text and encoding == "utf-8" else cleaned.encode()
+            data = clean(text).encode()
         if b"\0" in data:
             raise InputError(_NOT_TEXT)
     if skip_lines:
         skipped = re.split(rb"\r\n?|\n", data, maxsplit=min(skip_lines, len(data)))
         data = b"\n" * skip_lines + skipped[-1] if len(skipped) > skip_lines else b""
     return DecodedText(data, encoding or "utf-8")
+
+
+def _is_clean_utf8(data: bytes) -> bool:
+    """Whether decoding and cleaning would change nothing. Blocks of ASCII are passed over."""
+    starts = np.arange(0, len(data), _BLOCK_BYTES)
+    has_other = np.maximum.reduceat(np.frombuffer(data, np.uint8), starts) > 127
+    runs = np.flatnonzero(np.diff(has_other, prepend=False, append=False)) * _BLOCK_BYTES
+    for start, end in runs.reshape(-1, 2).tolist():
+        try:  # An accent at the start of a run belongs to the letter before it.
+            text = data[max(start - 1, 0) : end].decode()
+        except UnicodeError:
+            return False
+        if clean(text) != text:
+            return False
+    return True
 
 
 def _to_text(data: bytes, encoding: str | None) -> tuple[str, str]:
@@ -135,6 +152,8 @@ def clean(text: str) -> str:
     Accents are composed, no-break spaces become spaces, and zero-width spaces and byte-order marks
     are removed. Concatenated files contain several such marks.
     """
+    if text.isascii():
+        return text
     for character, replacement in _INVISIBLE.items():
         text = text.replace(character, replacement)
     return unicodedata.normalize("NFC", text)

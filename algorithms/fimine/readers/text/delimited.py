@@ -17,6 +17,7 @@ COMMENTS = {None: ("# ", "% "), True: ("#", "%"), False: ()}
 HEAD_ROWS = 1000  # The separator and the header are found from at most this many rows.
 _MIN_HEAD_ROWS = 30
 _HEAD_BYTES = 1 << 16
+_SEARCHED_BYTES = 1 << 20  # for the characters that may be the separator
 # The first field of a line whose fields are separated by spaces although a comma follows. It has
 # two numbers, or two names before networkx's attributes or before a weight with a decimal comma.
 _SPACED = r"\d+ +\d+ +\S.*|\S+ +\S+ +(\{.*|-?\d+)"
@@ -95,12 +96,14 @@ class Delimited:
         Of several that split many rows, the first that makes a rectangle wins, or else the tab.
         `csv.Sniffer` is of no use here: it expects rows of equal length, which baskets are not.
         """
-        samples = {mark: self._sample(mark) for mark in "\t;,|" if mark.encode() in self.utf8}
+        start = self.utf8[:_SEARCHED_BYTES]
+        samples = {mark: self._sample(mark) for mark in "\t;,|" if mark.encode() in start}
         n_split = {mark: np.count_nonzero(grid.widths > 1) for mark, grid in samples.items()}
         most = max(n_split.values(), default=0)
         rivals = [mark for mark in samples if 2 * n_split[mark] > most]
         if not rivals:  # A separator may still come later in the file.
-            return " " if may_be_spaces else next(iter(samples), ",")
+            later = (mark for mark in "\t;,|" if mark.encode() in self.utf8)
+            return " " if may_be_spaces else next(later, ",")
         n_quotes = {mark: "".join(samples[mark].fields.values).count('"') for mark in rivals}
         rivals = [mark for mark in rivals if n_quotes[mark] == min(n_quotes.values())]
         rectangles = [mark for mark in rivals if _is_rectangle(samples[mark])]

@@ -8,10 +8,11 @@ module makes an object of every field, and importing pandas takes longer than mo
 from collections.abc import Collection
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fimine.native.bits import lowest_bit
+from fimine.native.bits import lowest_bit, popcount
 from fimine.native.jit import entry, inlined, kernel
-from fimine.native.pointers import Bytes, Int32s, Int64s
+from fimine.native.pointers import Bytes, Int32s, Int64s, as_bytes
 from fimine.native.structs import Struct
 from fimine.native.vectors import load, to_bits
 from fimine.readers.text.grid import EMPTY, UNREAD, Column, Grid, Texts
@@ -40,14 +41,26 @@ class _Parser(Struct):
 
 
 @inlined
+def _ends_in_block(text: Bytes, at: int, separator: int) -> int:
+    """Return a bit for each of the next 64 bytes, which is set at a separator or a line end."""
+    block, other = load(text, at), _TAB if separator == SPACE else separator
+    return to_bits((block == separator) | (block == other) | (block == _LF) | (block == _CR))
+
+
+@inlined
 def _field_end(text: Bytes, at: int, separator: int) -> int:
     """Return the position of the next separator or line end."""
-    other, found = _TAB if separator == SPACE else separator, 0
-    while not found:
-        block = load(text, at)
-        found = to_bits((block == separator) | (block == other) | (block == _LF) | (block == _CR))
+    while not _ends_in_block(text, at, separator):
         at += 64
-    return at - 64 + lowest_bit(found)
+    return at + lowest_bit(_ends_in_block(text, at, separator))
+
+
+@entry()
+def _count_ends(text: NDArray[np.uint8], length: int, separator: int) -> int:
+    count = 0
+    for at in range(0, length, 64):
+        count += popcount(_ends_in_block(as_bytes(text.ctypes.data), at, separator))
+    return count
 
 
 @inlined
@@ -103,6 +116,32 @@ def _code_of(parser: _Parser, start: int, end: int, column: int) -> int:
     return find_or_add(parser.vocabulary, text + start, end - start)[0]
 
 
+@inlined
+def _add_plain_fields(parser: _Parser, at: int, first: int, n_fields: int) -> tuple[int, int, bool]:
+    """Add the fields from `at` on while each starts with a visible character other than a quote.
+
+    This is the fast path, which finds the ends of several fields with one load. `first` is the
+    index of the row's first field. Return the position and the number of fields after them, and
+    whether the row goes on.
+    """
+    text, separator, codes = parser.text, parser.separator, parser.codes
+    is_wanted, last_column = parser.is_wanted, parser.last_column
+    block, ends = at, _ends_in_block(text, at, separator)
+    while (text[at] > _QUOTE) & (text[at] != separator):
+        while not ends:
+            block += 64
+            ends = _ends_in_block(text, block, separator)
+        end, ends = block + lowest_bit(ends), ends & (ends - 1)
+        codes[n_fields] = UNREAD
+        if is_wanted[min(n_fields - first, last_column)]:
+            codes[n_fields] = _code_of(parser, at, end, n_fields - first)
+        n_fields += 1
+        if _is_line_end(text[end]):
+            return end, n_fields, False
+        at = end + 1
+    return at, n_fields, True
+
+
 @entry("the parser of delimited text")
 def _parse(parser: _Parser, length: int) -> bool:
     """Add all rows that are not blank. Return False at a bad quote, which is on `parser.line`."""
@@ -117,6 +156,12 @@ def _parse(parser: _Parser, length: int) -> bool:
         if not has_more:
             at = _field_end(text, at, _LF)
         while has_more:
+            before = n_fields
+            at, n_fields, has_more = _add_plain_fields(parser, at, first, n_fields)
+            is_filled |= n_fields > before
+            at = _skip_blanks(text, at, separator)
+            if not has_more or (separator == SPACE and _is_line_end(text[at])):
+                break
             start, end = at + 1, _NOT_QUOTED
             if text[at] == parser.quote:
                 end, at = _unquote(parser, at, length)
@@ -129,9 +174,7 @@ def _parse(parser: _Parser, length: int) -> bool:
             is_filled |= codes[n_fields] != EMPTY
             n_fields += 1
             has_more = not _is_line_end(text[at])
-            if has_more:
-                at = _skip_blanks(text, at + 1, separator)
-                has_more = separator != SPACE or not _is_line_end(text[at])
+            at += has_more
         at += 1 + ((text[at] == _CR) & (text[at + 1] == _LF))
         if is_filled:
             parser.n_rows += 1
@@ -161,9 +204,9 @@ def split_fields(
         is_comment[ord(prefix[0]), : SPACE + 1 if prefix[1:] else None] = 1
     is_wanted = np.full(max(columns or [0]) + 2, columns is None, np.uint8)
     is_wanted[list(columns or ())] = 1
-    max_rows = int(np.count_nonzero(text <= _CR))
-    codes = np.empty(max_rows + np.count_nonzero(text == ord(separator)), np.int32)
-    offsets, lines = np.zeros(max_rows, np.int64), np.empty(max_rows, np.int64)
+    max_fields = _count_ends(text, len(utf8) + 1, ord(separator))
+    codes = np.empty(max_fields, np.int32)  # Pages that are not touched take no memory.
+    offsets, lines = np.zeros(max_fields + 1, np.int64), np.empty(max_fields, np.int64)
     parser = _Parser(
         text=text,
         separator=ord(separator),

@@ -77,6 +77,15 @@ def _renumber(codes: NDArray[np.int32], seen: NDArray[np.int32], used: NDArray[n
     return count
 
 
+@entry()
+def _pick(
+    fields: NDArray[np.int32], offsets: NDArray[np.int64], position: int, codes: NDArray[np.int32]
+) -> None:
+    for row in range(len(codes)):
+        at = offsets[row] + position
+        codes[row] = fields[at] if at < offsets[row + 1] else EMPTY
+
+
 class Row(NamedTuple):
     line: int  # at which the row starts, from 1
     fields: list[str]
@@ -120,9 +129,8 @@ class Grid(NamedTuple):
 
     def codes_at(self, position: int) -> Integers:
         """The code of each row's field at an index. It is `EMPTY` if the row is too short."""
-        at = self.offsets[:-1] + position
-        codes = self.fields.codes.take(at, mode="clip")
-        codes[at >= self.offsets[1:]] = EMPTY
+        codes, offsets = np.empty(self.n_rows, np.int32), np.asarray(self.offsets, np.int64)
+        _pick(np.ascontiguousarray(self.fields.codes, np.int32), offsets, position, codes)
         return codes
 
     def column(self, position: int) -> Column:
