@@ -3,8 +3,8 @@
     python benchmarks/formats.py FOLDER [NAME...]
 
 Each file has a million lines. It is written to FOLDER unless it is there already. If FOLDER has
-`onlineretail.csv`, that is timed too. A figure is the fastest of three runs on one thread, in which
-the two readers take turns.
+`onlineretail.csv`, that is timed too. A figure is the faster of two runs, in which the two
+readers take turns. fimine uses one thread.
 """
 
 import json
@@ -135,7 +135,7 @@ def main(folder, *names):
             write(path)
         if path.exists():
             read = partial(fimine.read_transactions, path, threads=1, **options)
-            (theirs, ours), _ = time_in_turns(partial(load, path), read)
+            (theirs, ours), _ = time_in_turns(partial(load, path), read, repeats=2)
             print(f"| {name} | {theirs:.2f} s | {ours:.2f} s | {ours / theirs:.2f} |", flush=True)
 
 

@@ -25,10 +25,10 @@ SUPPORTS = {"groceries.csv": 0.0003, "mushroom.dat": 0.1, "chess.dat": 0.6, "ret
 LINES = 10_000_000
 
 
-def time_in_turns(*calls):
+def time_in_turns(*calls, repeats=REPEATS):
     """Return each call's shortest time, and its last result."""
     times, results = [[] for _ in calls], [None] * len(calls)
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         for index, call in enumerate(calls):
             results[index] = None
             gc.collect()

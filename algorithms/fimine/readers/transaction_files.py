@@ -20,7 +20,7 @@ _DIGITS_AND_SPACE = b"0123456789 \t\r\n"
 # A separator or a quote, or the UTF-8 bytes of a no-break space or a byte-order mark.
 _SIGNS_OF_CSV = rb'[,;|"]|\xc2\xa0|\xef\xbb\xbf'
 # A tab between words, a mark of comments or of another format, SPMF's -1, or a NUL byte.
-_SIGNS_OF_OTHER_TEXT = rb"\S *\t[ \t]*\S|(?<!\S)[#%@<\[{(*]|\s-1\s|\d:-?[\d.]+:|\0"
+_SIGNS_OF_OTHER_TEXT = rb"\S *\t[ \t]*\S|(?<!\S)[#%@<`\[{(*]|\s-1\s|\d:-?[\d.]+:|\0"
 
 
 def read_file(file: Any, options: ReadOptions, n_threads: int) -> Transactions:

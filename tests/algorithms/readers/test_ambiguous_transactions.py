@@ -184,6 +184,7 @@ def test_returns_are_left_out_by_their_quantity(save, caplog):
         ("%%MatrixMarket matrix coordinate pattern general/2 2 1/1 2", "a graph"),
         ("c a comment/p edge 3 2/e 1 2/e 2 3", "a graph"),
         ("*Vertices 2/*Edges/1 2", "a graph"),
+        ("```/tea jam/tea/```", "Markdown"),
         ('<?xml version="1.0"?>/<a>', "XML"),
     ],
 )

@@ -167,7 +167,9 @@ def test_a_file_from_pandas_or_polars_is_read_rightly_or_refused(tmp_path, shape
 
 
 def test_baskets_that_pandas_has_padded_keep_their_numbers():
-    text = pd.DataFrame([[5, 7, 9], [7, 9], [9], [5, 9]]).to_csv(index=False)
+    text = pd.DataFrame([[5, 7, 9], [7, 9, None], [9, None, None], [5, 9, None]]).to_csv(
+        index=False
+    )
     assert "9.0" in text
     path = io.StringIO(text)
     assert {"header": True} in choices_for(path, layout="basket")
@@ -179,7 +181,9 @@ def test_a_workbook_has_titles_and_sheets(tmp_path):
     with pd.ExcelWriter(path) as workbook:
         pd.DataFrame(TABLES["long"][0]).to_excel(workbook, sheet_name="May", startrow=3, startcol=1)
         workbook.sheets["May"].write(0, 0, "Sales in May")
-        pd.DataFrame(BASKETS).to_excel(workbook, sheet_name="June", header=False, index=False)
+        pd.DataFrame(TABLES["padded"][0]).to_excel(
+            workbook, sheet_name="June", header=False, index=False
+        )
     assert read_after_asking(path, {"sheet": "May"}, **TABLES["long"][1]) == ROWS
     assert read_after_asking(path, {"sheet": "June"}) == ROWS
 

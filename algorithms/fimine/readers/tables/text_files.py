@@ -27,7 +27,7 @@ def read_text(source: Source, options: ReadOptions, n_threads: int) -> Reading:
     options.refuse(["sheet"], "a text file")
     utf8, encoding = decode(source, options.encoding, options.skip_lines or 0)
     table, is_fimi = _split(utf8, options)
-    if not (options.input_format or options.names_fimi):
+    if not (options.names_fimi or options.input_format == "orange"):
         _refuse_other_formats(table)
     n_comments = _count_comments(table, options)
     layout = options.layout or ("fimi" if is_fimi else None)
@@ -96,8 +96,12 @@ def _refuse_other_formats(table: Delimited) -> None:
     refuse_other_spmf_formats([" ".join(row.fields) for row in table.head])
     start = table.utf8[:CHUNK_SIZE]
     graph_format = recognise(GRAPHS, start, "")
-    if graph_format or re.match(rb"(?i)\s*<(\?xml|!doctype|html)\b", start):
-        what = f"a graph in the format {graph_format.name}" if graph_format else "XML or HTML"
+    if graph_format or re.match(rb"(?i)\s*(<\?xml|<!doctype|<html|```)", start):
+        what = (
+            f"a graph in the format {graph_format.name}"
+            if graph_format
+            else "XML, HTML or Markdown"
+        )
         raise OptionsNeeded(
             f"this is {what}, and not a file of transactions",
             {"to take its words as items all the same": {"input_format": "fimi"}},
