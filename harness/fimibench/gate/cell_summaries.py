@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass, field
 from typing import Self
 
-from fimibench.store import Instructions, Manifest, Row, Run, Status, WorkRow
+from fimibench.store import Instructions, Manifest, Row, Run, Status, Verified, WorkRow
 from fimibench.store.cell import Cell, dataset_of, describe_dataset, pairs
 from fimibench.wording import OUTPUTS
 
@@ -25,7 +25,7 @@ class CellSummary:
     note: str = ""
     count: int | None = None
     digest: str | None = None
-    verified: bool = False
+    verified: Verified = "none"
     # The counters "nodes", "cells" (the stored name of the elements touched) and "instructions".
     work: dict[str, int] = field(default_factory=dict)
     toolchain: str | None = None  # The tools under which the instructions were counted.
@@ -58,7 +58,7 @@ class CellSummary:
         if self.status != "ok":
             return
         self.status, self.note, self.count = row.status, row.note, row.count
-        self.digest, self.verified = row.digest, row.verified != "none"
+        self.digest, self.verified = row.digest, row.verified
         if row.status != "ok" or row.job_s is None:
             return
         if row.instructions:

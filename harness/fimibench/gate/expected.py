@@ -95,7 +95,11 @@ def read_expected(path: Path) -> CellSummaries:
         raise InputError(
             f"{path} is not in the format that --update writes ({cause}); correct it or delete it"
         ) from None
-    return {cell: CellSummary(**expected.model_dump()) for cell, expected in cells.items()}
+    # The file's answers count as right, so that no change of one can pass as a repair.
+    return {
+        cell: CellSummary(**expected.model_dump(), verified="digest")
+        for cell, expected in cells.items()
+    }
 
 
 def write_expected(path: Path, cell_summaries: CellSummaries) -> None:

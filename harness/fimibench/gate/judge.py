@@ -148,13 +148,13 @@ def _judge_outcome(base: CellSummary | None, head: CellSummary | None) -> tuple[
     if (base.status, head.status) != ("ok", "ok"):
         return _judge_failure(base, head)
     if None not in (base.count, head.count) and base.count != head.count:
-        return (
-            "changed answer",
-            f"the head has {head.count:,} results, and the base has {base.count:,}",
-        )
-    if base.digest and head.digest and base.digest != head.digest:
-        return "changed answer", "the results differ, though their number does not"
-    return "ok", ""
+        note = f"the head has {head.count:,} results, and the base has {base.count:,}"
+    elif base.digest and head.digest and base.digest != head.digest:
+        note = "the results differ, though their number does not"
+    else:
+        return "ok", ""
+    is_repair = (base.verified, head.verified) == ("none", "digest")
+    return "fixed" if is_repair else "changed answer", note
 
 
 def _judge_failure(base: CellSummary, head: CellSummary) -> tuple[Verdict, str]:
@@ -166,7 +166,7 @@ def _judge_failure(base: CellSummary, head: CellSummary) -> tuple[Verdict, str]:
         return "not compared", _describe_failure(failed)
     if failed is head:
         return "broken", _describe_failure(head)
-    if base.status == "wrong" and not head.verified:
+    if base.status == "wrong" and head.verified == "none":
         return (
             "changed answer",
             f"the base's is wrong, but nothing confirms the head's: {base.note}",

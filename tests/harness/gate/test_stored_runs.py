@@ -85,6 +85,10 @@ def test_a_repair_passes_if_its_answer_is_verified(compare, old, fields, status,
     assert (result.exit_code, result.stdout.split(";")[-1].strip()) == (status, f"1 {verdict}")
 
 
+def test_a_verified_answer_repairs_one_that_nothing_had_confirmed(compare):
+    assert compare(timed(1, verified="none", count=99), timed(1)).stdout.endswith("1 fixed\n")
+
+
 @pytest.mark.parametrize(("kind", "status"), [("command", 1), ("builtin", 0)])
 def test_a_command_has_a_lower_floor_on_memory(compare, kind, status):
     result = compare(timed(1, job_mb=2), timed(1, job_mb=3.5), who={"m": {"kind": kind}})
