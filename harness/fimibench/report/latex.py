@@ -1,8 +1,9 @@
 """Writes a table as LaTeX that fits a given width, and needs only booktabs and graphicx.
 
-Long texts are broken into lines, and headings are turned if that saves splitting the table. A table
-that is still too wide is split into blocks of columns, and one that is too long into blocks of
-rows. Widths are only estimated here, so LaTeX shrinks a block that turns out wider than its line.
+To make a table narrower, its first column becomes subheadings, its headings are turned, and its
+long texts are broken into lines. A table that is still too wide is split into blocks of columns,
+and one that is too long into blocks of rows. Widths are only estimated here, so LaTeX shrinks a
+block that turns out wider than its line.
 """
 
 import re
@@ -10,6 +11,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 from itertools import product
 
 from fimibench.report.page import Best, Table
@@ -17,12 +19,13 @@ from fimibench.report.tables import numeric_columns, texts
 from fimibench.wording import printable
 
 # Lengths are in points.
-FONT_SIZE, LINE_HEIGHT, COLUMN_GAP = 8, 9.5, 6
+FONT_SIZE, LINE_HEIGHT, COLUMN_GAP = 8, 9.5, 5
 MAX_SHRINKING = 1.08  # A block may be this much too wide, so its type is at least 7.4 points.
 MAX_LINES = 46  # of one file, which leaves room for a caption on the smallest usual page
-RULE_LINES = 2  # the height of a block's three rules and of the space below it
+RULE_LINES = 2.5  # the height of a block's three rules and of the space below it
 MAX_LINES_OF_VALUE = 24
 LINE_LENGTHS = (60, 40, 28, 20, 16)  # in characters: the lengths at which to try breaking texts
+SUBHEADING_LENGTH, TURNED_LENGTH = 48, 20  # characters in a line
 MAX_KEY_COLUMNS = 4
 
 GREEK = "alpha beta gamma delta epsilon theta kappa mu pi rho sigma tau phi omega".split()  # noqa: SIM905
@@ -61,7 +64,7 @@ class Column:
     is_numeric: bool
     is_turned: bool
 
-    @property
+    @cached_property
     def width(self) -> float:
         heading = LINE_HEIGHT * len(self.heading) if self.is_turned else _width(self.heading)
         return COLUMN_GAP + max(heading, *map(_width, self.values))
@@ -71,23 +74,37 @@ class Column:
         return _width(self.heading) / LINE_HEIGHT if self.is_turned else len(self.heading)
 
 
+@dataclass(frozen=True)
+class Layout:
+    blocks: list[list[Column]]
+    subheadings: list[list[str]]  # For each row, the lines that name its group, or none.
+
+    @property
+    def width(self) -> float:
+        return max(sum(column.width for column in block) - COLUMN_GAP for block in self.blocks)
+
+    def subheading(self, row: int, first_row: int) -> list[str]:
+        """Return the lines that stand above a row, in a block that starts with `first_row`."""
+        is_new = row == first_row or self.subheadings[row] != self.subheadings[row - 1]
+        return self.subheadings[row] if is_new else []
+
+
 def to_latex(table: Table, inches: float) -> list[str]:
     """Return the parts of a table, each of which fits on a page. The caption is a comment."""
-    shown = texts(table)
-    keys = _count_key_columns(shown)
-    layout = _choose_layout(table, shown, keys, 72.27 * inches * MAX_SHRINKING)
+    layout = _choose_layout(table, 72.27 * inches * MAX_SHRINKING)
     parts: list[list[str]] = [[]]
     free = float(MAX_LINES)
-    for columns in layout:
-        for rows, lines in _split_rows(columns):
+    for columns in layout.blocks:
+        for rows, lines in _split_rows(columns, layout):
             if parts[-1] and lines > free:
                 parts.append([])
                 free = MAX_LINES
-            parts[-1].append(_block(columns, rows, keys))
+            parts[-1].append(_block(columns, rows, layout))
             free -= lines
     return [_part(table, blocks, n, len(parts)) for n, blocks in enumerate(parts, 1)]
 
 
+@cache
 def escape(text: str) -> str:
     escaped = "".join(SYMBOLS.get(char) or _letter(char) for char in printable(text))
     return LIGATURE.sub("{}", escaped)
@@ -104,31 +121,36 @@ def _width(lines: list[str]) -> float:
     return max(map(_line_width, lines), default=0)
 
 
+@cache
 def _line_width(line: str) -> float:
     narrow = sum(map(line.count, " .,:;'()[]-fijlrt"))
     wide = sum(char.isupper() or char in "mw%×+=<>&#" for char in line)
     return FONT_SIZE * (0.54 * len(line) - 0.2 * narrow + 0.26 * wide)
 
 
-def _count_key_columns(rows: list[list[str]]) -> int:
+def _count_key_columns(headings: list[str], rows: list[list[str]]) -> int:
     """Return the number of leading columns that tell the rows apart. Every block repeats them."""
     counts = range(1, min(MAX_KEY_COLUMNS, len(rows[0]) - 1) + 1)
     distinct = {count: len({tuple(row[:count]) for row in rows}) for count in counts}
-    return max(distinct, key=distinct.__getitem__, default=1)
+    # Ranks may tell the rows apart too, but a reader needs the miner's name.
+    named = [count for count in counts if headings[count - 1] == "miner"]
+    return max([max(distinct, key=distinct.__getitem__, default=1), *named])
 
 
-def _choose_layout(
-    table: Table, shown: list[list[str]], keys: int, width: float
-) -> list[list[Column]]:
-    """Return the fewest blocks that fit, with as few broken and turned texts as that allows."""
+def _choose_layout(table: Table, width: float) -> Layout:
+    """Return the fewest blocks that fit, with as few changes to the table as that allows."""
+    shown = texts(table)
+    keys = _count_key_columns(table.columns, shown)
+    subheadings = [_wrap(f"{table.columns[0]}: {row[0]}", SUBHEADING_LENGTH) for row in shown]
     layouts = []
     for line_length, turned in product(LINE_LENGTHS, (False, True)):
-        blocks = _split_columns(list(_columns(table, shown, line_length, turned)), keys, width)
-        widest = max(sum(column.width for column in block) - COLUMN_GAP for block in blocks)
-        if len(blocks) == 1 and widest <= width:
-            return blocks
-        layouts.append(((max(widest, width), len(blocks)), blocks))
-    return min(layouts, key=lambda layout: layout[0])[1]
+        columns = list(_columns(table, shown, line_length, turned))
+        layouts.append(Layout(_split_columns(columns, keys, width), [[] for _ in shown]))
+        if keys > 1:
+            layouts.append(Layout(_split_columns(columns[1:], keys - 1, width), subheadings))
+        if any(len(layout.blocks) == 1 and layout.width <= width for layout in layouts[-2:]):
+            break
+    return min(layouts, key=lambda layout: (max(layout.width, width), len(layout.blocks)))
 
 
 def _columns(
@@ -141,7 +163,9 @@ def _columns(
         longest_word = min(line_length, max(map(len, words), default=1))
         is_turned = turned and longest_word > longest + 1
         yield Column(
-            heading=_wrap(" ".join(words), 20 if is_turned else max(longest, longest_word)),
+            heading=_wrap(
+                " ".join(words), TURNED_LENGTH if is_turned else max(longest, longest_word)
+            ),
             values=values,
             bold=[isinstance(row[place], Best) for row in table.rows],
             is_numeric=is_numeric,
@@ -173,20 +197,20 @@ def _split_columns(columns: list[Column], keys: int, width: float) -> list[list[
     return blocks
 
 
-def _split_rows(columns: list[Column]) -> Iterator[tuple[range, float]]:
+def _split_rows(columns: list[Column], layout: Layout) -> Iterator[tuple[range, float]]:
     """Yield ranges of rows that fit on a page, each with its height in lines."""
     lines = head = RULE_LINES + max(column.heading_lines for column in columns)
     start, count = 0, len(columns[0].values)
     for row in range(count):
         height = max(len(column.values[row]) for column in columns)
-        if row > start and lines + height > MAX_LINES:
+        if row > start and lines + height + len(layout.subheading(row, start)) > MAX_LINES:
             yield range(start, row), lines
             start, lines = row, head
-        lines += height
+        lines += height + len(layout.subheading(row, start))
     yield range(start, count), lines
 
 
-def _block(columns: list[Column], rows: range, keys: int) -> str:
+def _block(columns: list[Column], rows: range, layout: Layout) -> str:
     headings = [
         rf"\rotatebox{{90}}{{{_stack(column.heading, 'l', 't')}}}"
         if column.is_turned
@@ -195,17 +219,16 @@ def _block(columns: list[Column], rows: range, keys: int) -> str:
     ]
     body = []
     for row in rows:
-        values = [_value(column, row) for column in columns]
-        # As in a printed table, the first key is given only where it changes.
-        if keys > 1 and row > rows.start and columns[0].values[row] == columns[0].values[row - 1]:
-            values[0] = ""
-        body.append(" & ".join(values) + r" \\")
+        for line in layout.subheading(row, rows.start):
+            body.append(rf"\multicolumn{{{len(columns)}}}{{@{{}}l}}{{\emph{{{escape(line)}}}}} \\")
+        body.append(" & ".join(_value(column, row) for column in columns) + r" \\")
     return "\n".join(
         [
-            r"\noindent\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+            r"\par\smallskip\noindent",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{@{{}}{''.join(map(_alignment, columns))}@{{}}}}",
             *(r"\toprule", " & ".join(headings) + r" \\", r"\midrule", *body, r"\bottomrule"),
-            r"\end{tabular}}\par\smallskip",
+            r"\end{tabular}}\par",
         ]
     )
 

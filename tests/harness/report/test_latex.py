@@ -93,7 +93,7 @@ def test_the_table_for_a_paper_marks_the_best_the_failures_and_the_speed_up(tmp_
     run = write_run(tmp_path / "run", *groups, baseline="b")
     render([run], tmp_path, focus="ours", formats=[])
     text = (tmp_path / "tables/times-all-itemsets.tex").read_text("utf-8")
-    assert r"toy & 30 & \textbf{1.00} & 3.20 & 9.00 & 3.2$\times$ as fast \\" in text
-    assert r" & 20 & 8.00 & \textbf{2.00} & \textbf{2.10} & 4.0$\times$ as slow \\" in text
-    assert r" & 10 & \textbf{5.00} & TO & ERR & \textgreater{}12$\times$ as fast \\" in text
+    assert r"toy & 30 & \textbf{1.00} & 3.20 & 9.00 & 3.2$\times$ \\" in text
+    assert r"toy & 20 & 8.00 & \textbf{2.00} & \textbf{2.10} & 0.25$\times$ \\" in text
+    assert r"toy & 10 & \textbf{5.00} & TO & ERR & \textgreater{}12$\times$ \\" in text
     assert "median job time" in text and "TO: time-out" in text

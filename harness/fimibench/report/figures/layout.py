@@ -9,6 +9,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
+from matplotlib.transforms import ScaledTranslation
 
 from fimibench.report.figures.legend import LegendEntries, add_legend
 from fimibench.report.figures.style import Size, font_size, wrapped
@@ -55,6 +56,8 @@ def lay_out(chart: Chart, size: Size) -> Figure:
                 axes[row, column] = figure.add_axes(start)
                 panel(axes[row, column])
     margins = {place: _margins(ax) for place, ax in axes.items()}
+    for ax in axes.values():
+        _pin_labels(ax)
 
     above = below = 0.0
     if chart.heading:
@@ -87,6 +90,15 @@ def _margins(ax: Axes) -> list[float]:
     outer = ax.get_tightbbox(_ruler(), for_layout_only=True) or inner
     pixels = inner.x0 - outer.x0, outer.x1 - inner.x1, inner.y0 - outer.y0, outer.y1 - inner.y1
     return [PAD + length / DPI for length in pixels]
+
+
+def _pin_labels(ax: Axes) -> None:
+    """Keep the axis labels where `_margins` found them, so that no tick is measured again."""
+    below = (ax.xaxis.label.get_position()[1] - ax.bbox.y0) / DPI
+    left = (ax.yaxis.label.get_position()[0] - ax.bbox.x0) / DPI
+    inches = ax.figure.dpi_scale_trans
+    ax.xaxis.set_label_coords(0.5, 0, ax.transAxes + ScaledTranslation(0, below, inches))
+    ax.yaxis.set_label_coords(0, 0.5, ax.transAxes + ScaledTranslation(left, 0, inches))
 
 
 @cache

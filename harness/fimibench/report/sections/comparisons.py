@@ -2,7 +2,6 @@
 
 from statistics import geometric_mean
 
-from fimibench import wording
 from fimibench.analysis import speedups
 from fimibench.analysis.duels import LOSS, TIE, WIN
 from fimibench.analysis.ranking import (
@@ -22,6 +21,7 @@ from fimibench.report.sections.measurements import (
     time_or_failure,
 )
 from fimibench.report.tags import Tagged
+from fimibench.wording import times_as_fast
 
 DUEL_OUTCOMES = {WIN: "win", TIE: "tie", LOSS: "loss"}
 RANKING_METHOD = (
@@ -105,7 +105,7 @@ def speedup_tables(report: ReportData) -> Section:
     interval = ["speed-up", "lower bound", "upper bound"]
     counts = ["cells in mean", "cells", "wins", "losses", "ties"]
     times = ["miner", "time (s)", "baseline", "baseline time (s)"]
-    formats = dict.fromkeys([*interval, "speed-up in all cells"], wording.times_as_fast)
+    formats = dict.fromkeys([*interval, "speed-up in all cells"], _format_speedup)
     of_means = Table(
         "speedups",
         "Mean speed-ups",
@@ -129,6 +129,10 @@ def speedup_tables(report: ReportData) -> Section:
         scope_tags(report.results, report),
     )
     return Section("Speed-ups", tables=[of_means, of_cells])
+
+
+def _format_speedup(speedup: float) -> str:
+    return times_as_fast(speedup).replace(" times", "×")
 
 
 def _interval(speedup: Spread | None, is_repeated: bool) -> list[Value]:

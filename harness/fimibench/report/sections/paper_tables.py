@@ -6,7 +6,11 @@ from fimibench.analysis.ranking import disqualified
 from fimibench.analysis.results import CellResult, by_cell, grouped
 from fimibench.report.data import ReportData
 from fimibench.report.page import Best, Section, Table, Value
-from fimibench.report.sections.measurements import cell_values, miner_headings, scope_tags
+from fimibench.report.sections.measurements import (
+    cell_values,
+    miner_headings,
+    scope_tags,
+)
 
 FAILURE_MARKS = {
     "timeout": "TO",
@@ -38,11 +42,13 @@ def _table(title: str, results: list[CellResult], report: ReportData) -> Table:
         rows.append([*row, _speedup(focus, compared)] if has_speedup else row)
 
     columns = ["dataset", *["support"] * has_support, *miner_headings(miners)]
-    columns += [f"{focus} vs. best rival"] * has_speedup
+    columns += [f"speed-up of {focus}"] * has_speedup
     note = (
         f"The median {report.measure_name} in seconds. The best time is bold, and so is a time "
         "that cannot be told from it."
     )
+    if has_speedup:
+        note += f" The speed-up is the time of the best rival divided by that of {focus}."
     for status in dict.fromkeys(result.status for result in results if result.status != "ok"):
         note += f" {FAILURE_MARKS[status]}: {wording.FAILURES[status]}."
     if wrong:
@@ -74,4 +80,4 @@ def _speedup(focus: str, compared: dict[str, CellResult]) -> Value:
 
 
 def _format_speedup(speedup: float) -> str:
-    return wording.times_as_fast(speedup).replace(" times", "×")
+    return f"{wording.significant(speedup, 2, zeros=True)}×"
