@@ -1,6 +1,6 @@
 """Decides whether one result beats another in the same cell, or whether noise could explain it."""
 
-from functools import cache
+from functools import lru_cache
 from math import exp, log, sqrt
 
 from scipy.special import stdtrit
@@ -41,7 +41,7 @@ def _beats(fast: CellResult, slow: CellResult) -> bool:
     )
 
 
-@cache
+@lru_cache(maxsize=2**16)
 def _noise_ratio(first: tuple[float, ...], second: tuple[float, ...], usual: float) -> float:
     """Return the largest ratio that noise explains, by Student's t test on logarithms of times."""
     squares = ASSUMED_DEVIATIONS * usual**2

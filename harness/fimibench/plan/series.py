@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fimibench.config.report import ReportSettings
 from fimibench.config.schema import Config, DatasetSection
 from fimibench.config.values import parse_percentage
 from fimibench.contestants.base import Contestant
@@ -86,9 +87,7 @@ def make_plan(config: Config, checkout: Checkout | None = None) -> Plan:
     known = [*labels, *resolver.missing]
     if config.baseline and config.baseline not in known:
         raise config.origin.error(unknown("miner", config.baseline, known), "baseline")
-    for label in config.report.get("miners") or []:
-        if label not in known:
-            raise config.origin.error(unknown("miner", label, known), "report", "miners")
+    _check_report(config, known)
     defaults = default_limits()
     limits = Limits(
         time_s=config.limits.time or defaults.time_s,
@@ -149,6 +148,21 @@ def _tasks(dataset: DatasetSection, config: Config, kind: Kind) -> list[str]:
             raise dataset.origin.error(unknown(f"task for {kind.name}", task, kind.tasks), "tasks")
     shared = [task for task in config.tasks or [] if task in kind.tasks]
     return dataset.tasks or shared or [kind.default_task]
+
+
+def _check_report(config: Config, labels: list[str]) -> None:
+    """Check the miners that the report's settings name now, and not after hours of measuring."""
+    settings = ReportSettings.model_validate(config.report)
+    focus = [settings.focus] if settings.focus else []
+    named = {"miners": settings.miners or [], "style": list(settings.style), "focus": focus}
+    for key, wanted in named.items():
+        for label in wanted:
+            if label not in labels:
+                raise config.origin.error(unknown("miner", label, labels), "report", key)
+    names = {label: label for label in labels}
+    names |= {label: style.name for label, style in settings.style.items() if style.name}
+    if len(set(names.values())) < len(names):
+        raise config.origin.error("two miners would be shown under one name", "report", "style")
 
 
 def _check_names_are_unique(series: list[Series]) -> None:

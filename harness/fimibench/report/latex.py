@@ -11,7 +11,7 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from itertools import product
 
 from fimibench.report.page import Best, Table
@@ -104,7 +104,7 @@ def to_latex(table: Table, inches: float) -> list[str]:
     return [_part(table, blocks, n, len(parts)) for n, blocks in enumerate(parts, 1)]
 
 
-@cache
+@lru_cache(maxsize=2**14)
 def escape(text: str) -> str:
     escaped = "".join(SYMBOLS.get(char) or _letter(char) for char in printable(text))
     return LIGATURE.sub("{}", escaped)
@@ -121,7 +121,7 @@ def _width(lines: list[str]) -> float:
     return max(map(_line_width, lines), default=0)
 
 
-@cache
+@lru_cache(maxsize=2**14)
 def _line_width(line: str) -> float:
     narrow = sum(map(line.count, " .,:;'()[]-fijlrt"))
     wide = sum(char.isupper() or char in "mw%×+=<>&#" for char in line)

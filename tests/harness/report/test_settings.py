@@ -128,3 +128,17 @@ def test_no_two_of_twenty_miners_look_alike(style):
     for first, second in combinations(map(theme.line, theme.labels), 2):
         assert math.dist(to_rgb(first["color"]), to_rgb(second["color"])) > 0.15
         assert (first["marker"], first["linestyle"]) != (second["marker"], second["linestyle"])
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"style": {"lcn": {"marker": "s"}}}, "did you mean 'lcm'"),
+        ({"style": {"lcm": {"name": "eclat"}}}, "under one name"),
+        ({"style": {"lcm": {"color": None}}}, "with the quotes"),
+        ({"focus": "eclta"}, "did you mean 'eclat'"),
+    ],
+)
+def test_bad_settings_in_a_config_are_refused_before_the_run(lab, call, settings, message):
+    result = call("run", lab.config(miners=["lcm", "eclat"], report=settings), "--dry-run")
+    assert (result.exit_code, message in result.stderr) == (2, True)

@@ -3,12 +3,15 @@
 import io
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import ScaledTranslation
 
 from fimibench.report.figures.legend import LegendEntries, add_legend
@@ -108,6 +111,31 @@ def _ruler() -> RendererAgg:
 
 
 def to_bytes(figure: Figure, format: str) -> bytes:
+    if format == "svg":
+        return _to_svg(figure).encode()
     buffer = io.BytesIO()
     figure.savefig(buffer, format=format, metadata=NO_DATE_METADATA[format])
     return buffer.getvalue()
+
+
+def _to_svg(figure: Figure) -> str:
+    text, dpi = io.StringIO(), figure.dpi
+    figure.set_dpi(72)  # An SVG is measured in points.
+    size = figure.bbox.width, figure.bbox.height
+    renderer: Any = _SvgRenderer(*size, text, metadata=NO_DATE_METADATA["svg"])  # type: ignore[no-untyped-call]
+    figure.draw(renderer)
+    renderer.finalize()
+    figure.set_dpi(dpi)
+    return text.getvalue()
+
+
+class _SvgRenderer(RendererSVG):
+    """Remembers the sizes of texts from figure to figure, since most are the same in all."""
+
+    def get_text_width_height_descent(
+        self, s: str, prop: FontProperties, ismath: Any
+    ) -> tuple[float, float, float]:
+        return _text_size(s, prop.copy(), ismath)
+
+
+_text_size = lru_cache(maxsize=2**12)(text_to_path.get_text_width_height_descent)
