@@ -48,12 +48,13 @@ SUBJECTS = {
     "command": {"command": f"{COMMAND} {{input}} {{support}}"},
     "wrapper": {"command": "./wrapper.sh {input} {support}"},
 }
-# So many searches make a job in which one more is a tenth more work, with a command's start-up.
+# So many searches make a job in which one more is about a tenth more work, with any start-up.
 SEARCHES = {"callable": 10, "command": 6, "wrapper": 6}
 # What the head adds to the miner's settings. It changes the cell of the dataset of the same name.
 SCENARIOS = {"same": "", "work": "SEARCHES[28] += 1", "memory": "TABLE_MB[26] += 4"}
 THRESHOLD = 0.05
 RESAMPLED_CELLS = 12  # The cells beyond those recorded draw their pairs from the plain one.
+RESAMPLED_SLOWDOWN = 1.1
 FIXED_PAIRS = 10  # for the two rules that ours is compared with, which add no repeats
 BURST_S, PAUSE_S = (0.2, 2.0), (0.2, 3.0)
 
@@ -182,6 +183,8 @@ def table(folder: Path, resamples: int, only: str) -> None:
         real += [[rule(timings) for timings in recorded] for rule in (plain_rule, asv_rule)]
         timed = sum(sum(pair[:2]) for one in recorded for cell in one.values() for pair in cell)
         cost = sum(check["seconds"] for check in checks) / timed
+        if scenario == "work":
+            recorded = with_exact_slowdown(recorded)
         is_command = "command" in SUBJECTS[subject]
         drawn = [[replay(streams(recorded, rng), cost, is_command) for _ in range(resamples)]]
         fixed = [
@@ -210,7 +213,6 @@ def describe(checks: list[dict[str, Any]]) -> str:
     seconds = [check["seconds"] for check in checks]
     cells = [item for check in checks for item in check["timings"].items()]
     pairs = [pair for _, own in cells for pair in own]
-    ratios = [pair[1] / pair[0] for cell, own in cells if ": work " in cell for pair in own]
     noise = [
         abs(pair[1] / pair[0] - 1) for cell, own in cells if ": plain " in cell for pair in own
     ]
@@ -218,9 +220,29 @@ def describe(checks: list[dict[str, Any]]) -> str:
         f"a check takes {median(seconds):.1f} s, at most {max(seconds):.1f} s, at a load of "
         f"{fmean(check['load'] for check in checks):.1f}; a job takes "
         f"{median(pair[0] for pair in pairs):.3f} s; the cell 'work' has the ratio "
-        f"{median(ratios):.3f}; {fmean(change > THRESHOLD for change in noise):.0%} of the plain "
-        "cell's pairs differ by over 5%"
+        f"{work_ratio([check['timings'] for check in checks]):.3f}; "
+        f"{fmean(change > THRESHOLD for change in noise):.0%} of the plain cell's pairs differ "
+        "by over 5%"
     )
+
+
+def work_ratio(recorded: list[Timings]) -> float:
+    cells = (item for timings in recorded for item in timings.items())
+    return median(pair[1] / pair[0] for cell, own in cells if ": work " in cell for pair in own)
+
+
+def with_exact_slowdown(recorded: list[Timings]) -> list[Timings]:
+    """Scale the head's times in the changed cell, since one more search is only about a tenth."""
+    scale = RESAMPLED_SLOWDOWN / work_ratio(recorded)
+    return [
+        {
+            cell: [[old, new * scale, *rest] for old, new, *rest in own]
+            if ": work " in cell
+            else own
+            for cell, own in timings.items()
+        }
+        for timings in recorded
+    ]
 
 
 def streams(recorded: list[Timings], rng: random.Random) -> dict[str, Iterator[Pair]]:
