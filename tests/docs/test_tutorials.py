@@ -47,6 +47,10 @@ def test_the_examples_of_the_library_page_give_the_output_shown():
     assert run_page("library.md")
 
 
+def test_the_examples_of_the_rules_page_give_the_output_shown():
+    assert run_page("rules.md")
+
+
 def test_the_examples_of_the_cliques_page_give_the_output_shown():
     assert run_page("cliques.md")
 
@@ -63,8 +67,8 @@ def test_the_textbook_page_shows_the_trees_that_its_commands_draw():
 
 
 def test_the_rules_tutorial_gives_the_output_shown():
-    pytest.importorskip("mlxtend")
     assert run_page("tutorial-rules.md")
+    assert Path("rules.png").exists()
     assert len(Path("itemsets.csv").read_text().splitlines()) == 10
 
 

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from fimine.data.lengths import Lengths
 from fimine.data.names import Names, TwoSidedNames
 from fimine.data.transactions import Transactions
+from fimine.native.jit import entry
+from fimine.native.vectors import LANES32
 from fimine.rules.generation.search import Criteria, search
 from fimine.rules.generation.support_table import BYTES_PER_ITEMSET, SupportTable
 from fimine.rules.kind import RULES
@@ -37,6 +39,15 @@ _ESTIMATE = MemoryEstimate(
 class Top(NamedTuple):
     k: int
     by: str
+
+
+@entry()
+def _translate(
+    new_ids: NDArray[np.int32], source: NDArray[np.int32], target: NDArray[np.int32]
+) -> None:
+    """`np.take` would first widen the ids to 64 bits, which takes longer than this."""
+    for element in range(len(source)):
+        target[element] = new_ids[np.uint32(source[element])]
 
 
 class _RuleLines:
@@ -72,13 +83,13 @@ class Rules(Results[Rule]):
         """`itemsets` are the frequent ones of `data`, and `consequent` has ids of `data`."""
         # Rules number only the frequent items, in the order of their names.
         frequent = np.flatnonzero(data.supports >= min_count)
-        self._item_order = NameOrder(Names([data.names[item] for item in frequent.tolist()]))
-        self._frequent_ids = np.zeros(data.n_items, np.int32)
-        self._frequent_ids[frequent] = np.arange(len(frequent))
+        order = NameOrder(Names([data.names[item] for item in frequent.tolist()]))
+        self._new_ids = np.zeros(data.n_items, np.int32)
+        self._new_ids[frequent] = order.ranks
         self._may_be_consequent = np.ones(len(frequent), np.uint8)
         if consequent is not None:
-            self._may_be_consequent[self._item_order.ranks] = np.isin(frequent, consequent)
-        names = self._item_order.names.tolist()
+            self._may_be_consequent[order.ranks] = np.isin(frequent, consequent)
+        names = order.names.tolist()
         self._names = TwoSidedNames(names, names, divider=RULES.shape.divider)
         self._names.are_sorted = True
         self._shape, self._n_rows, self._derived_from = RULES.shape, data.n_rows, None
@@ -100,9 +111,9 @@ class Rules(Results[Rule]):
         return prepared if self._top is None else self._only_best(prepared, self._top)
 
     def _renumber(self, itemsets: Batch) -> Batch:
-        return self._item_order.apply(
-            itemsets._replace(items=self._frequent_ids.take(itemsets.items))
-        )
+        items = np.empty(len(itemsets.items) + LANES32, np.int32)[:-LANES32]
+        _translate(self._new_ids, itemsets.items, items)
+        return itemsets._replace(items=items)
 
     def _only_best(self, prepared: PreparedSearch, top: Top) -> PreparedSearch:
         """A search that reports the best rules of `prepared`, in their order."""
@@ -112,7 +123,7 @@ class Rules(Results[Rule]):
             return self._measures_of(rules).column(top.by)
 
         with closing(prepared.batches()) as batches:
-            best = best_rules(batches, top.k, score, len(self._may_be_consequent))
+            best = best_rules(batches, top.k, score, NameOrder(self._names))
 
         def report_best(pool: WorkerPool) -> None:
             emit_batch(pool.out, *best)
@@ -129,10 +140,10 @@ class Rules(Results[Rule]):
     def __iter__(self) -> Iterator[Rule]:
         from fimine.sinks.tuples import to_tuples
 
-        names = np.fromiter(self._names, object, len(self._names))
+        by_name = NameOrder(self._names)
         with closing(self.batches()) as batches:
-            for batch in batches:
-                sides = zip(*to_tuples(batch, names, self._names.divider), strict=True)
+            for batch in map(by_name.apply, batches):
+                sides = zip(*to_tuples(batch, by_name.names, by_name.divider), strict=True)
                 numbers: list[NDArray[Any]] = [batch.supports, *self._measure(batch, RANKABLE)]
                 yield from map(Rule._make, zip(*sides, *(n.tolist() for n in numbers), strict=True))
 

@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.native.bits import choose, low_bits, lowest_bit, popcount
+from fimine.native.bits import low_bits, lowest_bit, popcount
 from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Bytes, Int32s, Int64s, as_int32s
 from fimine.native.structs import Struct
-from fimine.rules.generation.support_table import SupportTable, prefetch_support, support_of
+from fimine.native.vectors import LANES32, append, load, to_bits, to_mask
+from fimine.rules.generation.support_table import SupportTable, key_of, look_up_all, support_of
 from fimine.rules.generation.thresholds import Threshold, meets
 from fimine.runtime.pool import WorkerPool
 from fimine.runtime.records import RecordBuffer, count_results, count_work, emit, set_item
@@ -41,11 +42,14 @@ class Splitter(Struct):
     has_min_lift: bool
     min_length: int
     max_consequent_length: int
+    limits_consequents: bool
     may_be_consequent: Bytes  # for each item
     keeps_redundant: bool
+    # For each element of the current batch: its itemset without it.
+    subset_keys: Int64s
+    subset_supports: Int32s
     # The current itemset.
     items: Int32s
-    item_keys: Int64s
     length: int
     key: int
     support: int
@@ -60,7 +64,11 @@ def search(
     may_be_consequent: NDArray[np.uint8],
     pool: WorkerPool,
 ) -> None:
-    """Report each rule as its antecedent, the divider, and its consequent in the ids above that."""
+    """Report each rule as its antecedent, the divider, and its consequent in the ids above that.
+
+    The items of each batch must be followed by a vector's worth of memory.
+    """
+    n_elements = max((len(batch.items) for batch in itemsets), default=0)
 
     def run_thread(out: RecordBuffer, subproblems: Iterator[list[Batch]]) -> None:
         splitter = Splitter(
@@ -72,9 +80,11 @@ def search(
             has_min_lift=criteria.min_lift > 0,
             min_length=pool.min_length - 1,  # The pool's lengths count the divider.
             max_consequent_length=criteria.max_consequent_length,
+            limits_consequents=not may_be_consequent.all(),
             may_be_consequent=may_be_consequent,
             keeps_redundant=criteria.keeps_redundant,
-            item_keys=np.empty(64, np.int64),
+            subset_keys=np.empty(n_elements, np.int64),
+            subset_supports=np.empty(n_elements + LANES32, np.int32),
         )
         for batches in subproblems:
             while batches:
@@ -93,52 +103,65 @@ def _split_all(
     ends: NDArray[np.int32],
     supports: NDArray[np.int32],
 ) -> None:
-    elements, start = as_int32s(items.ctypes.data), 0
+    # Most lookups are of an itemset without one of its items. These are all done first.
+    # A single item has no such subset, so it looks up itself.
+    elements, item_keys, start = as_int32s(items.ctypes.data), splitter.table.item_keys, 0
     for itemset in range(len(ends)):
         end = int(ends[itemset])
-        if itemset + 1 < len(ends):
-            _prefetch_subsets(splitter.table, elements + end, ends[itemset + 1] - end)
-        if end - start >= max(2, splitter.min_length):
-            _split(splitter, elements + start, end - start, int(supports[itemset]))
-        count_work(splitter.out, 0, 1, end - start)
+        key = key_of(splitter.table, elements + start, end - start) if end - start > 1 else 0
+        for element in range(start, end):
+            splitter.subset_keys[element] = key ^ item_keys[elements[element]]
         start = end
+    look_up_all(splitter.table, splitter.subset_keys, splitter.subset_supports, start)
+    start = 0
+    for itemset in range(len(ends)):
+        length = ends[itemset] - start
+        if length >= max(2, splitter.min_length):
+            splitter.items, splitter.length = elements + start, length
+            splitter.key = splitter.subset_keys[start] ^ item_keys[elements[start]]
+            _split(splitter, int(supports[itemset]), splitter.subset_supports + start)
+        count_work(splitter.out, 0, 1, length)
+        start += length
 
 
 @inlined
-def _prefetch_subsets(table: SupportTable, items: Int32s, length: int) -> None:
-    key = 0
-    for position in range(length):
-        key ^= table.item_keys[items[position]]
-    for position in range(length):
-        prefetch_support(table, key ^ table.item_keys[items[position]])
-
-
-@inlined
-def _split(splitter: Splitter, items: Int32s, length: int, support: int) -> None:
-    key = candidates = 0
-    for position in range(length):
-        splitter.item_keys[position] = item_key = splitter.table.item_keys[items[position]]
-        key ^= item_key
-        candidates |= splitter.may_be_consequent[items[position]] << position
-    splitter.items, splitter.length, splitter.key, splitter.support = items, length, key, support
-    confidence = splitter.min_confidence
-    splitter.max_antecedent_support = splitter.n_rows
+def _split(splitter: Splitter, support: int, subset_supports: Int32s) -> None:
+    confidence, limit = splitter.min_confidence, splitter.n_rows
     if confidence.numerator:
         scaled = support * confidence.denominator - confidence.is_strict
-        splitter.max_antecedent_support = scaled // confidence.numerator
-    _grow_consequent(splitter, 0, key, candidates)
+        limit = min(limit, scaled // confidence.numerator)
+    splitter.support, splitter.max_antecedent_support = support, limit
+    confident = 0
+    for first in range(0, splitter.length, LANES32):
+        confident |= to_bits(load(subset_supports, first) <= limit) << first
+    confident &= low_bits(splitter.length)
+    if splitter.limits_consequents:
+        for position in range(splitter.length):
+            confident &= ~((splitter.may_be_consequent[splitter.items[position]] ^ 1) << position)
+    _grow_consequent(splitter, 0, splitter.key, confident)
+
+
+@inlined
+def _key_at(splitter: Splitter, position: int) -> int:
+    return splitter.table.item_keys[splitter.items[position]]
+
+
+@inlined
+def _confident_among(splitter: Splitter, candidates: int, key: int) -> int:
+    """The candidates that the antecedent with this key can lose and still be confident."""
+    count_work(splitter.out, 0, 0, popcount(candidates))
+    confident = 0
+    while candidates:
+        position = lowest_bit(candidates)
+        support = support_of(splitter.table, key ^ _key_at(splitter, position))
+        confident |= (support <= splitter.max_antecedent_support) << position
+        candidates &= candidates - 1
+    return confident
 
 
 @kernel
-def _grow_consequent(splitter: Splitter, consequent: int, key: int, candidates: int) -> None:
-    """Move each candidate to `consequent`, from the antecedent that has this key."""
-    table, item_keys, confident = splitter.table, splitter.item_keys, 0
-    count_work(splitter.out, 0, 0, popcount(candidates))
-    while candidates:
-        position = lowest_bit(candidates)
-        support = support_of(table, key ^ item_keys[position])
-        confident |= (support <= splitter.max_antecedent_support) << position
-        candidates &= candidates - 1
+def _grow_consequent(splitter: Splitter, consequent: int, key: int, confident: int) -> None:
+    """Move each `confident` item to `consequent`, from the antecedent that has this key."""
     may_grow = popcount(consequent) + 1 < min(splitter.max_consequent_length, splitter.length - 1)
     only_counts = (
         splitter.out.only_counts and splitter.keeps_redundant and not splitter.has_min_lift
@@ -150,10 +173,11 @@ def _grow_consequent(splitter: Splitter, consequent: int, key: int, candidates: 
     while confident:
         position = lowest_bit(confident)
         confident &= confident - 1
-        larger, smaller_key = consequent | 1 << position, key ^ item_keys[position]
+        larger, smaller_key = consequent | 1 << position, key ^ _key_at(splitter, position)
         is_promising = only_counts or _consider(splitter, larger, smaller_key)
         if may_grow and confident and is_promising:
-            _grow_consequent(splitter, larger, smaller_key, confident)
+            further = _confident_among(splitter, confident, smaller_key)
+            _grow_consequent(splitter, larger, smaller_key, further)
 
 
 @inlined
@@ -188,13 +212,13 @@ def _has_better_part(
     count_work(splitter.out, 0, 0, size)
     rest = removable
     while rest:
-        part = key ^ splitter.item_keys[lowest_bit(rest)]
+        part = key ^ _key_at(splitter, lowest_bit(rest))
         with_consequent = support_of(splitter.table, part ^ consequent_key)
         if with_consequent * own_support >= splitter.support * support_of(splitter.table, part):
             return True
         rest &= rest - 1
     while removable & (removable - 1):
-        part = key ^ splitter.item_keys[lowest_bit(removable)]
+        part = key ^ _key_at(splitter, lowest_bit(removable))
         removable &= removable - 1
         if _has_better_part(splitter, own_support, part, consequent_key, removable, size - 1):
             return True
@@ -204,12 +228,17 @@ def _has_better_part(
 @inlined
 def _report(splitter: Splitter, consequent: int) -> None:
     out, length, divider = splitter.out, splitter.length, splitter.table.n_items
-    left, right = 0, length - popcount(consequent) + 1
-    for position in range(length):
-        is_right = consequent >> position & 1
-        item = splitter.items[position] + is_right * (divider + 1)
-        out.items[choose(is_right == 1, right, left)] = item
-        left, right = left + 1 - is_right, right + is_right
-    out.items[left] = divider
+    used = _append_part(splitter, 0, low_bits(length) ^ consequent, 0)
+    out.items[used] = divider
+    _append_part(splitter, used + 1, consequent, divider + 1)
     set_item(out, 0, out.items[0])  # Nothing is kept of the record before.
     emit(out, length + 1, splitter.support)
+
+
+@inlined
+def _append_part(splitter: Splitter, used: int, part: int, shift: int) -> int:
+    """Add a part of the itemset to the current result, with `shift` added to its ids."""
+    for first in range(0, splitter.length, LANES32):
+        items = load(splitter.items, first)
+        used = append(splitter.out.items, used, items + shift, to_mask(part >> first, items))
+    return used
