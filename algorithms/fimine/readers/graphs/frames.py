@@ -19,8 +19,9 @@ from fimine.readers.graphs.listed import array_pairs, listed_pairs, missing_name
 from fimine.readers.graphs.matrices import find_margins, is_matrix, is_nonzero, matrix_pairs
 from fimine.readers.graphs.options import GraphOptions
 from fimine.readers.graphs.pairs import Pairs
+from fimine.readers.tables.elements import without_missing
 from fimine.readers.tables.narwhals_frames import as_frame
-from fimine.readers.text.grid import EMPTY
+from fimine.readers.text.grid import EMPTY, Column
 from fimine.readers.text.headers import locate
 from fimine.readers.text.streams import open_bytes
 
@@ -33,7 +34,9 @@ def read_parquet(file: GraphFile) -> Pairs:
     pq = import_extra("pyarrow.parquet", "parquet", "reading Parquet")
     with open_bytes(file.source) as stream:
         try:
-            table = pq.ParquetFile(pa.BufferReader(stream.read())).read()
+            content = pa.BufferReader(stream.read())
+            # Parquet stores each distinct string once, so keeping that form saves hashing them all.
+            table = pq.ParquetFile(content, read_dictionary=pq.read_schema(content).names).read()
         except pa.ArrowException as error:
             raise InputError(f"this is not a valid Parquet file: {error}") from None
     if _PANDAS_INDEX in table.column_names:
@@ -101,13 +104,27 @@ def _edge_pairs(one: Any, other: Any) -> Pairs:
         raise missing_name(int((one.is_null() | other.is_null()).to_numpy().argmax()))
     if one.dtype.is_integer() and one.dtype == other.dtype:
         return array_pairs(np.column_stack([one.to_numpy(), other.to_numpy()]))
-    if one.dtype == other.dtype == nw.String and not one.implementation.is_pandas():
-        both = nw.concat([one.alias("end").to_frame(), other.alias("end").to_frame()])["end"]
-        table = as_frame(both.to_native())
-        assert table is not None
-        ids, names = table.column(0)
+    if (column := _encode_strings(one, other)) is not None:
+        ids, names = column
         ends = np.ascontiguousarray(ids.reshape(2, -1).T, np.int32)
         if (ends == EMPTY).any():
             raise missing_name(int(np.argmax(ends == EMPTY)) // 2)
         return Pairs(ends, Names(names))
     return listed_pairs(zip(one.to_list(), other.to_list(), strict=True))
+
+
+def _encode_strings(one: Any, other: Any) -> Column | None:
+    """Encode two columns of strings, one after the other. Return None for any other columns."""
+    if one.implementation.is_pyarrow():
+        pa = nw.dependencies.get_pyarrow()
+        chunks = one.to_native().chunks + other.to_native().chunks
+        if {chunk.type for chunk in chunks} == {pa.dictionary(pa.int32(), pa.string())}:
+            encoded = pa.concat_arrays(chunks)  # This merges their dictionaries.
+            column = Column(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+            return without_missing(column.take(slice(None)))  # A dictionary may have unused names.
+    if not one.dtype == other.dtype == nw.String or one.implementation.is_pandas():
+        return None
+    both = nw.concat([one.alias("end").to_frame(), other.alias("end").to_frame()])["end"]
+    table = as_frame(both.to_native())
+    assert table is not None
+    return table.column(0)
