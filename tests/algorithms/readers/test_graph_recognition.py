@@ -141,6 +141,20 @@ FILES = {
         {"comments": False},
     ),
     "comments without a space": ("#my graph/#ann di/" + lines("{} {}"), NAMED),
+    "a spreadsheet's error first": ("1,2/#REF!,3/2,3", [{1, 2}, {2, 3}], {"comments": True}),
+    "a spreadsheet's error among words": (
+        "source,target/a,b/#NAME?,z",
+        [{"a", "b"}, {"#NAME?", "z"}],
+        {"comments": False, "input_format": "edges"},
+    ),
+    "a comment among numbers": ("#my graph/1 2/#REALLY!/2 3", [{1, 2}, {2, 3}]),
+    "a missing value or a name": ("1 2/NA 2", [{"1", "2"}, {"NA", "2"}], EDGE_LIST),
+    "a name like a missing value": ("EU 7/NA EU/NA 7", [{"EU", "NA", "7"}]),
+    "numbers of sections": ("1 1.1/1 2.0/1.1 2.0", [{"1", "1.1", "2.0"}]),
+    "pandas' titles above ids": ("0,1/15,6/6,7/15,7", [{6, 7, 15}], {"header": True}),
+    "pandas' titles above weights": ("0,1,2/0,2,0.5/1,2,1.0", [{0, 2}, {1, 2}], {"header": True}),
+    "a first edge like pandas' titles": ("0,1/1,2/2,3", [{0, 1}, {1, 2}, {2, 3}]),
+    "a lone first edge like pandas' titles": ("0,1/2,3", [{0, 1}, {2, 3}]),
     "two lines of counts": ("6/10/" + lines("{0},{1}/{1},{0}", NUMBERS), [*FROM_0, {5}]),
     "counts above names": ("5 5/" + lines("{} {}"), NAMED),
     "counts above weights": ("6 5/" + lines("{} {} 0.5", np.add(NUMBERS, 1)), [*FROM_1, {6}]),
@@ -197,6 +211,13 @@ REFUSED = {
     "a matrix that is cut": (matrix(" ")[:-10], "square, not 4 by 5"),
     "a matrix with its names last": ("a,b,c,name/0,1,0,a/1,0,1,b/0,1,0,c", "only 0 and 1"),
     "a column of floats": (lines("{},{}.0", NUMBERS), "both columns as integers"),
+    "a spreadsheet's error second": ("a,b/b,#REF!/c,#REF!", "'#REF!' is a spreadsheet's error"),
+    "a missing value": ("from,to/1,2/3,nan/4,nan", "'nan' among integers may be a missing"),
+    "a float among integers": ("1,2/2.0,3/1,3", "'2.0' is among plain integers"),
+    "an id that Excel rounded": ("1.23457E+11,5/5,6", r"'1.23457E\+11' is among plain integers"),
+    "a full-width digit": ("1 2/2 3/\uff11 3", "is among plain integers"),
+    "an adjacency list with floats": ("1: 2.0 3.0/2: 3.0", "'2.0' is among plain integers"),
+    "markdown": ("| from | to |/|:---|---:|/| a | b |", "a table in Markdown"),
     "a first edge that lacks a name": (",2/1,3/2,3", "may be a header or data"),
     "metis that is cut": (METIS[:-6], "METIS file that is cut short"),
     "pairs as Python prints them": (lines("({}, {})", NUMBERS), "JSON or Python"),
@@ -214,6 +235,27 @@ REFUSED = {
 def test_a_file_that_is_no_such_graph_is_refused_with_the_cause(text, message, save):
     with pytest.raises(fimine.InputError, match=rf"g\.txt: .*{message}"):
         fimine.read_graph(save(text))
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A"])
+def test_an_error_value_far_down_in_numbers_is_no_comment(error, tmp_path):
+    edges = "".join(f"{n},{n + 1}\n" for n in range(20_000))
+    (tmp_path / "g.csv").write_text(f"{edges}{error},7\n")
+    with pytest.raises(OptionsNeeded, match="spreadsheet's error value"):
+        fimine.read_graph(tmp_path / "g.csv")
+
+
+def test_the_sides_may_write_their_numbers_differently(save):
+    assert bicliques_of(save("1,1.0/2,1.0")) == bicliques_of([("1", "1.0"), ("2", "1.0")])
+    with pytest.raises(OptionsNeeded, match="may be a missing value"):
+        fimine.find_bicliques(save("from,to/1,tea/2,tea/NULL,jam"))
+
+
+def test_parquet_has_only_the_names_that_its_edges_use(tmp_path):
+    categories = pd.CategoricalDtype(["unused", *NAMES])
+    for frame in (FRAME, FRAME.astype(categories)):
+        frame.to_parquet(tmp_path / "g.parquet", row_group_size=2)
+        check(tmp_path / "g.parquet", NAMED)
 
 
 def test_metis_is_recognised_when_it_is_complete(save):
@@ -422,6 +464,11 @@ OBJECTS = {
     "weighted matrix as lists": ((MATRIX / 2).tolist(), FROM_0, AS_MATRIX),
     "weighted triangle": ([(1, 2, 7), (2, 3, 5), (3, 1, 9)], [{1, 2, 3}]),
     "adjacency list": ([line.split() for line in ADJACENCY.split("/")], NAMED, LIST),
+    "adjacency list of a cycle": (
+        [[1, 2, 4], [2, 1, 3], [3, 2, 4], [4, 3, 1]],
+        [{1, 2}, {2, 3}, {3, 4}, {4, 1}],
+        LIST,
+    ),
     "view of edges with data": (GRAPH.edges(data=True), NAMED),
     "items": ({"a": "b"}.items(), [{"a", "b"}]),
 }

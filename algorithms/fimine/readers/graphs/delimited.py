@@ -19,6 +19,7 @@ from fimine.readers.graphs.options import GraphOptions
 from fimine.readers.graphs.other_formats import LEADING_COMMENTS, refuse_other_formats
 from fimine.readers.graphs.pairs import Numerals, Pairs
 from fimine.readers.graphs.plain_edges import read_plain_edges
+from fimine.readers.graphs.suspect_names import SPREADSHEET_ERROR, suspect_name
 from fimine.readers.text.decoding import decode
 from fimine.readers.text.delimited import COMMENTS, SEPARATORS, Delimited
 from fimine.readers.text.grid import EMPTY
@@ -75,6 +76,16 @@ def _parse(utf8: bytes, options: GraphOptions) -> tuple[Rows, str]:
     if options.comments or not (marked := _marked_lines(utf8)):
         return rows, separator
     lines = Delimited(b"\n".join(marked), separator, ()).head
+    for line in lines:
+        if re.fullmatch(SPREADSHEET_ERROR, line.fields[0]):
+            raise OptionsNeeded(
+                f"a line ({listed(line.fields, 3)}) begins with a spreadsheet's error value; "
+                "correct it, or say what the line is",
+                {
+                    "it is to be skipped like a comment": {"comments": True},
+                    "it is an edge": {"comments": False, "input_format": "edges"},
+                },
+            )
     names = set(rows.grid().fields.values)
     # A word such as `#jam` that does not begin its line can only be a name.
     later = [field for line in lines for field in line.fields[1:2]]
@@ -216,6 +227,8 @@ def read_adjacency_list(file: GraphFile) -> Pairs:
     is_filled = grid.fields.codes != EMPTY
     pairs = coded_pairs(codes[is_filled], grid)
     pairs = pairs._replace(ends=pairs.ends[(grid.positions()[1] > 0)[is_filled]])
+    if cause := suspect_name(pairs, file.has_sides):
+        raise InputError(cause)
     return pairs._replace(format="adjacency-list", details=(*_describe(separator), *details))
 
 

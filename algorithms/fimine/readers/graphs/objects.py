@@ -103,18 +103,31 @@ def _recognise_rows(rows: Any, widths: set[int]) -> str:
             head, len(rows), False
         ):
             return "adjacency-matrix"
-        return "edges"
+        if not _list_each_other(rows):
+            return "edges"
     longest = [*max(rows, key=len)]
     if type(longest[2]) is not type(longest[1]):
         return "edges"
     raise OptionsNeeded(
-        f"the rows differ in length, and {longest!r:.60} has more than two names; say what a row "
-        "means, or if row i lists the neighbours of vertex i, pass dict(enumerate(rows))",
+        f"the row {longest!r:.60} has more than two names; say what a row means, or if row i "
+        "lists the neighbours of vertex i, pass dict(enumerate(rows))",
         {
             "a row is a vertex and all its neighbours": {"input_format": "adjacency-list"},
             "a row is one edge, and further values are ignored": {"input_format": "edges"},
         },
     )
+
+
+def _list_each_other(rows: Any) -> bool:
+    """Whether each row begins with a name of its own, and goes on with those of other rows."""
+    head = [[*row] for row in rows[:_HEAD_ROWS]]
+    try:
+        if len({row[0] for row in head}) < len(head) or any(len({*row}) < len(row) for row in head):
+            return False
+        firsts = {next(iter(row)) for row in rows}
+    except TypeError:  # A dict of attributes cannot be hashed, and is no name.
+        return False
+    return len(firsts) == len(rows) and all(map(firsts.issuperset, head))
 
 
 def _mapping_pairs(source: Mapping[Any, Any]) -> Pairs:

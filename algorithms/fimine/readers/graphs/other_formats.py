@@ -17,6 +17,7 @@ _SIGNATURES = {
     "UCINET's DL": rb"(?i)dl[\s,]+n[rm]?\s*=",
     "GDF": rb"nodedef>",
     "TGF": rb"(\d+ [^\s\d][^\n]*\n)++#\s*\d",
+    "a table in Markdown": rb"\|[^\n]*\n\|(?: *:?-++:? *\|){2}",
     "LaTeX": rb"\\begin\{",
     "Harwell-Boeing": rb"[^\n]{72,81}\n[ \d]+\r?\n[RCPI][SUHZR][AE] ",
     "a drawing by networkx": "(╙|╟)──".encode(),

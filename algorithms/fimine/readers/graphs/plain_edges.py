@@ -28,6 +28,7 @@ from fimine.readers.text.tokens import SPACE, Vocabulary, find_or_add, prepare
 from fimine.runtime.parallel import parallel_for, run_parallel
 
 _CR, _LF, _COMMA, _QUOTE, _HASH, _PERCENT = b'\r\n,"#%'
+_BANG, _QUESTION, _SLASH, _A, _Z = b"!?/AZ"
 
 
 class _Scan(Struct):
@@ -97,6 +98,16 @@ def _count_later_fields(text: Bytes, at: int, end: int, separator: int) -> int:
 
 
 @inlined
+def _may_be_error_value(text: Bytes, start: int) -> bool:
+    """Whether the word at `start` is like a spreadsheet's `#N/A`, `#REF!` or `#NAME?`."""
+    if not _A <= text[start + 1] <= _Z:
+        return False
+    end = _name_end(text, start, _COMMA, SPACE)
+    last = text[end - 1]
+    return (last == _BANG) | (last == _QUESTION) | (end - start == 4 and text[start + 2] == _SLASH)
+
+
+@inlined
 def _code_of(scan: _Scan, name: Bytes, length: int) -> int:
     """Return a name's code, as `_Scan.ends` stores it."""
     number = plain_number(name, length)
@@ -121,6 +132,8 @@ def _parse(scan: _Scan, length: int) -> bool:
         elif text[first] == _HASH or text[first] == _PERCENT:
             if text[first + 1] > SPACE and not scan.takes_numbers_only:
                 return False  # `#word` may be a name.
+            if _may_be_error_value(text, first):
+                return False
         elif first < end:
             first_end = _name_end(text, first, mark, gap)
             second = _skip_blanks(text, first_end, end, separator)

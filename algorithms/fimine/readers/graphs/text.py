@@ -13,6 +13,7 @@ from fimine.readers.graphs.options import GraphOptions
 from fimine.readers.graphs.other_formats import LEADING_COMMENTS, LGL
 from fimine.readers.graphs.pairs import Pairs
 from fimine.readers.graphs.plain_edges import read_number_pairs
+from fimine.readers.graphs.suspect_names import refuse_default_titles, suspect_name
 
 _TWO_NUMBERS_FIRST = LEADING_COMMENTS + rb"(\d{1,99})[ \t,]+(\d{1,99})[ \t]*(?:[\r\n]|\Z)"
 # What the first comments of a file from SNAP or KONECT say.
@@ -30,6 +31,13 @@ def read_text(file: GraphFile) -> Pairs:
         from fimine.readers.graphs.delimited import read_rows
 
         pairs = read_rows(file)
+    if pairs.format == "edges":
+        if file.options.header is None:
+            refuse_default_titles(pairs, file.start)
+        if not file.options.input_format and (cause := suspect_name(pairs, file.has_sides)):
+            raise OptionsNeeded(
+                cause, {"the names are meant as they are": {"input_format": "edges"}}
+            )
     if re.match(_BIPARTITE, file.start):
         return pairs._replace(two_sided="KONECT's header `% bip` gives the graph two sides")
     return pairs._replace(directed=True) if re.search(_DIRECTED, file.start[:1000]) else pairs
