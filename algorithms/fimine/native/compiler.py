@@ -1,7 +1,7 @@
 """Compiles an entry into an object file. This is the only module that uses numba.
 
 It is imported only when the cache lacks an entry. numba infers the types of the kernels and turns
-them into LLVM's language. They are then linked into their entry, and optimised there once. Much of
+them into LLVM IR. They are then linked into their entry, and optimised there once. Much of
 this relies on numba's private interfaces, which is why `pyproject.toml` bounds its version.
 """
 

@@ -36,11 +36,14 @@ def fingerprint(entry: Kernel, signature: Signature) -> str:
 
 
 def _describe(value: Any, parts: list[Any], seen: dict[int, Any]) -> None:
-    """Append to `parts` what compiled code takes from `value`, the same in every process."""
+    """Append to `parts` what compiled code takes from `value`, the same in every process.
+
+    `seen` maps the id of each object that has been described to its number, and keeps it alive.
+    """
     if isinstance(value, _PLAIN_VALUES):
         parts.append(value)
     elif isinstance(value, tuple | frozenset):
-        parts.append((type(value).__name__, len(value)))
+        parts.append((type(value).__name__, len(value), getattr(value, "_fields", None)))
         for element in value if isinstance(value, tuple) else sorted(value, key=repr):
             _describe(element, parts, seen)
     elif id(value) in seen:
@@ -72,6 +75,9 @@ def _parts_of(value: Any) -> Iterator[Any]:
         yield from (" ".join(value._field_types), *value._field_types.values())
     elif isinstance(value, type):
         yield from (value.__module__, value.__qualname__)
+        # The members of an enumeration and the fields of a named tuple are compiled in.
+        yield tuple(value.__members__.items()) if issubclass(value, Enum) else None
+        yield getattr(value, "_fields", None), tuple(getattr(value, "_field_defaults", {}).items())
     elif isinstance(value, np.ndarray):
         yield from (value.dtype, value.shape, value.tobytes())
     else:

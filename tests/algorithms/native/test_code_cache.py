@@ -82,6 +82,25 @@ def test_a_change_to_a_helper_or_a_constant_in_another_module_is_compiled(packag
     assert package.call() == (13, LOADED)
 
 
+@pytest.mark.parametrize(
+    "sources",
+    [
+        [f"import enum\nSTART = enum.IntEnum('START', dict(first={n}))" for n in (10, 20)],
+        [
+            f"import collections\nSTART = collections.namedtuple('Start', '{fields}')(10, 20)"
+            for fields in ("first second", "second first")
+        ],
+    ],
+    ids=["enumeration", "named tuple"],
+)
+def test_a_change_to_a_constant_that_is_an_attribute_is_compiled(package, sources):
+    helpers = HELPERS.format(step=1).replace("else START", "else 0 + START.first")
+    (package.folder / "helpers.py").write_text(helpers)
+    for source, answer in zip(sources, (13, 23), strict=True):
+        (package.folder / "constants.py").write_text(source)
+        assert package.call() == (answer, COMPILED)
+
+
 @pytest.mark.parametrize("setting", [{"NUMBA_OPT": "0"}, {"NUMBA_DISABLE_JIT": "1"}], ids=str)
 def test_code_made_under_a_setting_of_numba_is_not_used_without_it(package, setting):
     assert [package.call(**setting), package.call()] == [(13, COMPILED)] * 2
