@@ -20,6 +20,7 @@ from fimine.textbook.graph import cand
 from fimine.textbook.results import within_recursion_limit
 from fimine.textbook.steps import Rejection, Steps, Visit
 
+MAX_NODES = 300  # A larger tree cannot be read.
 MAX_MATRIX = 2_000_000  # rows × items, or vertices²; one node can take that many operations
 
 

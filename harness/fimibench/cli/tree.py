@@ -15,7 +15,7 @@ from fimine.files import open_output, write_all
 from fimine.kinds import KINDS
 from fimine.miners import TEXTBOOK
 from fimine.search.kind import TASKS, DataType
-from fimine.textbook.tree import clique_tree, itemset_tree
+from fimine.textbook.tree import MAX_NODES, clique_tree, itemset_tree
 
 MINERS = {miner.name: miner for miner in TEXTBOOK}
 SUFFIXES = ("txt", *get_args(Format))
@@ -46,7 +46,7 @@ def _list_of_miners() -> str:
 )
 @click.option(
     "--max-nodes",
-    type=click.IntRange(1, 300),
+    type=click.IntRange(1, MAX_NODES),
     default=60,
     show_default=True,
     metavar="N",
@@ -74,7 +74,7 @@ def tree(
 
     FILE holds transactions, or a graph if the miner is one for cliques. A node shows its pattern
     and its support, and whether it is closed or maximal. `fimibench mine --help` describes the
-    layouts of a file.
+    layouts of transactions, and `fimibench cliques --help` what the options mean for a graph.
     """
     if miner not in MINERS:
         raise InputError(unknown("textbook miner", miner, MINERS))

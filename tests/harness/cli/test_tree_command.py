@@ -150,3 +150,15 @@ def test_no_two_boxes_overlap(monkeypatch):
 def test_a_request_that_cannot_be_met_says_why(arguments, cause):
     Path("large.dat").write_text("".join(f"0 {row} 9999\n" for row in range(1, 2000)))
     assert cause in tree(arguments, status=2)
+
+
+def test_the_commands_that_an_error_about_a_graph_shows_work():
+    Path("g.txt").write_text("ann -> bo\nbo -> cy\ncy -> ann\n")
+    error = tree("g.txt --miner textbook-maxcliq --no-header", 2)
+    [arguments] = re.findall("fimibench tree (.*--column.*)", error)
+    assert tree(arguments) == "{ann, bo, cy} maximal\n"
+
+
+def test_at_its_limit_a_cut_tree_does_not_offer_more_nodes():
+    Path("d.dat").write_text("1 2 3 4 5 6 7 8 9\n")
+    assert tree("d.dat --max-nodes 300").endswith("300 nodes; use a smaller input.\n")

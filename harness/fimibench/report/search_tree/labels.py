@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from fimibench.wording import printable
 from fimine.data.names import format_name
 from fimine.textbook.steps import Pattern, Rejection
-from fimine.textbook.tree import Node, SearchTree
+from fimine.textbook.tree import MAX_NODES, Node, SearchTree
 
 MAX_LISTED = 12  # of the members of a set or the rows of a database; the others are counted
 
@@ -47,7 +47,8 @@ def label_of(node: Node, tree: SearchTree, details: bool) -> Label:
 
 
 def cut_notice(tree: SearchTree) -> str:
-    return f"The tree is cut after the search's first {tree.size:,} nodes; --max-nodes shows more."
+    way_out = "--max-nodes shows more" if tree.size < MAX_NODES else "use a smaller input"
+    return f"The tree is cut after the search's first {tree.size:,} nodes; {way_out}."
 
 
 def _shortened(words: Collection[str]) -> list[str]:
