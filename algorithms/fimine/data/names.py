@@ -47,6 +47,17 @@ class StringTable:
         words = [text.encode(errors="backslashreplace") for text in texts]
         return cls(b"".join(words), np.cumsum([0, *map(len, words)], dtype=np.int64))
 
+    @classmethod
+    def of_names(cls, names: Sequence[Any]) -> "StringTable":
+        """The names as `format_name` writes them."""
+        words = list(map(str, names))
+        if not all(words) or _NEEDS_QUOTES.search("".join(words)):
+            return cls.of(f"{format_name(word)} " for word in words)
+        text = " ".join([*words, ""]).encode(errors="backslashreplace")
+        return cls(
+            text, np.append(0, np.flatnonzero(np.frombuffer(text, np.uint8) == ord(" ")) + 1)
+        )
+
     def tobytes(self) -> bytes:
         return self.text[:-_PADDING].tobytes()
 
@@ -77,7 +88,7 @@ class Names(Sequence[Any]):
 
     @cached_property
     def string_table(self) -> StringTable:
-        return StringTable.of(f"{format_name(name)} " for name in self.objects)
+        return StringTable.of_names(self.objects)
 
     def ids_of(self, names: Any, what: str) -> tuple[int, ...]:
         """The ids of a collection of names, or of one name. `what` they are is for the error.
@@ -151,6 +162,8 @@ class TwoSidedNames(Names):
     @cached_property
     def string_table(self) -> StringTable:
         divider = self[self.divider]
+        if list(map(str, self)).count(divider) == 1:
+            return StringTable.of_names(self.objects)
         words = [f'"{divider}"' if word == divider else word for word in map(format_name, self)]
         words[self.divider] = divider
         return StringTable.of(f"{word} " for word in words)
