@@ -1,4 +1,5 @@
 import os
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -90,6 +91,27 @@ def test_the_reference_is_not_confirmed_by_itself_in_any_form(lab, runner, check
         ("ok", "none", None)
     ]
     assert all(row.digest for row in rows)
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        {"callable": "wrapper:mine"},
+        {"command": "sh wrapper.sh {input} {support} {output}"},
+        {"command": f"'{sys.executable}' wrapper.py {{input}} {{support}} {{output}}"},
+    ],
+    ids=["function", "shell script", "Python script"],
+)
+def test_a_wrapper_of_our_code_does_not_confirm_the_reference(lab, runner, wrapper):
+    lab.write("wrapper.sh", 'exec fim_all "$@"')
+    lab.write(
+        "wrapper.py",
+        "import sys, fimine\n"
+        "def mine(path, task, support): return fimine.find_itemsets(path, support, task)\n"
+        "if __name__ == '__main__': mine(sys.argv[1], 'all', sys.argv[2]).write(sys.argv[3])\n",
+    )
+    rows = lab.measure(runner, miners=["lcm", {"label": "wrapper", **wrapper}])
+    assert [row.confirmed_by for row in rows] == ["fpgrowth", "fpgrowth"]
 
 
 def test_the_catalog_confirms_only_the_count(lab, runner, checked_by, monkeypatch):

@@ -8,7 +8,7 @@ from fimibench.config.schema import MinerSection
 from fimibench.contestants.base import Contestant, ServerSpec, code_hash
 from fimibench.contestants.checkout import Workplace
 from fimibench.contestants.modules import locate_package
-from fimibench.contestants.types.commands import find_program
+from fimibench.contestants.types.commands import find_program, runs_our_code
 from fimibench.store import ContestantInfo
 from fimine import InputError
 from fimine.kinds import ALL_TASKS, KINDS
@@ -53,4 +53,6 @@ def callable_contestant(kind: str, miner: MinerSection, place: Workplace) -> Con
         "has_support": shape.has_support,
         "n_sides": len(shape.sides),
     }
-    return Contestant(info, kind, ALL_TASKS, server_spec, target, settings)
+    sources = (file for path in code for file in [path, *path.rglob("*.py")] if file.is_file())
+    voter = KINDS[kind].reference_miner if runs_our_code([], sources, place) else target
+    return Contestant(info, kind, ALL_TASKS, server_spec, voter, settings)

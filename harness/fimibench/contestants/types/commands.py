@@ -6,7 +6,7 @@ import re
 import shutil
 import subprocess
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -20,7 +20,9 @@ from fimine import InputError
 from fimine.kinds import ALL_TASKS, KINDS
 
 VERSION_TIMEOUT_S = 60
-OUR_PROGRAM_NAME = re.compile(r"""[^\s'"]*\b(?:fimibench|fim_all|fim_closed|fim_maximal)(?!\S)""")
+MAX_SCRIPT_BYTES = 2**18
+OUR_PROGRAM_NAMES = ("fimibench", "fim_all", "fim_closed", "fim_maximal")
+IMPORT_OF_OUR_CODE = re.compile(r"\b(?:from |import (?:[\w.]+, ?)*)(?:fimine|fimibench)\b")
 
 
 def command_contestant(kind: str, task: str, miner: MinerSection, place: Workplace) -> Contestant:
@@ -46,7 +48,8 @@ def command_contestant(kind: str, task: str, miner: MinerSection, place: Workpla
     voter = code_hash(argvs.items(), sorted(files))
     if task in words:
         _check_program(label, words[task], files, place)
-        voter = KINDS[kind].reference_miner if _runs_our_program(words[task], place) else voter
+        if runs_our_code(words[task], _named_files(words[task], place), place):
+            voter = KINDS[kind].reference_miner
     rounds_down = miner.rounding == "down"
     info = ContestantInfo(
         label=label,
@@ -105,11 +108,21 @@ def _named_files(words: list[str], place: Workplace) -> Iterator[Path]:
     yield from filter(os.path.isfile, (place.folder / part for part in parts))
 
 
-def _runs_our_program(words: list[str], place: Workplace) -> bool:
-    """Whether a command names one of fimibench's programs. Other authors use FIMI's names too."""
-    names = OUR_PROGRAM_NAME.findall(" ".join(words))
+def runs_our_code(words: list[str], files: Iterable[Path], place: Workplace) -> bool:
+    """Whether these words or scripts import fimine, or name one of fimibench's programs."""
+    text = "\n".join([" ".join(words), *map(_read_script, files)])
+    # Other authors use FIMI's names too, so the program itself has to be looked at.
+    names = {word for word in re.split(r"""[\s'"]+""", text) if word.endswith(OUR_PROGRAM_NAMES)}
     programs = (find_program(name, place.folder, place.variables) for name in names)
-    return any(b"fimibench.cli" in program.read_bytes() for program in programs if program)
+    texts = [text, *(_read_script(program) for program in programs if program)]
+    return any(map(IMPORT_OF_OUR_CODE.search, texts))
+
+
+def _read_script(file: Path) -> str:
+    """The start of a file as text, or nothing if it is a compiled program."""
+    with file.open("rb") as content:
+        start = content.read(MAX_SCRIPT_BYTES)
+    return "" if b"\0" in start else start.decode(errors="replace")
 
 
 def _check_program(label: str, words: list[str], files: set[Path], place: Workplace) -> None:
