@@ -79,6 +79,7 @@ class Contestant:
     comment_starts: str = "@"  # A line of output that starts with one of these is not a result.
     # The remaining fields are for commands.
     stdin: str | None = None  # The file for its standard input, with placeholders.
+    output_is_optional: bool = False  # Whether it only counts if `{output}` is left out.
     rounds_down: bool = False  # How it turns a share of the rows into a count.
     no_results_error: str | None = None  # Matches the error by which it says that it found nothing.
 
@@ -90,6 +91,11 @@ class Contestant:
     def interface(self) -> str | None:
         """The way of consuming its results, such as "iterate", that is timed instead of writing."""
         return self.settings.get("interface")
+
+    def only_counts(self, output: str) -> bool:
+        """Whether it is timed without a file to write, in a cell with this type of output."""
+        always_writes = self.argv and not self.output_is_optional
+        return bool(self.interface) or (output == "count" and not always_writes)
 
     def with_interface(self, interface: str) -> "Contestant":
         """Return this contestant, set up to deliver its results through another interface."""

@@ -39,7 +39,8 @@ def choose_method() -> Method:
 class JobRunner:
     """Runs each job in a fork of a warmed-up server or, with the method `spawn`, in a new one.
 
-    With `whole_process`, a Python contestant's start-up is measured anew for every repeat.
+    With `whole_process`, a Python contestant's start-up is measured anew for every repeat, and
+    counts towards the time limit as a command's does.
     """
 
     def __init__(
@@ -49,6 +50,7 @@ class JobRunner:
         self.limits = limits
         self.servers = ServerPool(scratch, limits, method)
         self._method = method
+        self._limited_time = "process_s" if whole_process else "job_s"
         self._start_ups = StartUpMeter(self.servers, scratch, always=whole_process)
 
     def measure(
@@ -89,7 +91,7 @@ class JobRunner:
             return Outcome("memory", "could not allocate memory", measures)
         if measures["peak_mb"] > limits.memory_mb:
             return Outcome("memory", f"over the limit of {limits.memory_mb:g} MB", measures)
-        if reply.exceeded or measures["job_s"] > limits.time_s:
+        if reply.exceeded or measures[self._limited_time] > limits.time_s:
             return Outcome("timeout", f"over the limit of {self.limits.time_s:g} s", measures)
         if not reply.succeeded:
             return Outcome("crashed", self._describe_failure(process, reply), measures)

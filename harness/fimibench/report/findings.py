@@ -9,6 +9,7 @@ from fimibench.analysis.results import CellResult, by_cell, grouped, not_interle
 from fimibench.analysis.speedups import MeanSpeedup, compare_with_baseline, mean_speedups
 from fimibench.report.data import ReportData
 from fimibench.report.page import Finding, Table, Value
+from fimibench.store.format import COULD_NOT_COUNT
 from fimibench.wording import MEASURES, RULES, listing, plural, times_as_fast
 
 OUTCOMES = {
@@ -150,6 +151,9 @@ def _cautions(report: ReportData) -> Iterator[str]:
         },
         "These times cover only the search, without reading or writing": [
             result.miner for result in results if result.timed == "search"
+        ],
+        "These commands had to write their results, where the job was only to count them": [
+            result.miner for result in results if result.note == COULD_NOT_COUNT
         ],
         "These miners used more cores than they were given": [
             result.miner for result in results if result.used_extra_cores

@@ -27,8 +27,8 @@ def make_job(cell: Cell, data: Input, contestant: Contestant, output: Path | Non
 
 def warm_up_job(cell: Cell, data: Input, contestant: Contestant, any_path: Path) -> Job:
     """A job that needs the same code as the timed one. Nothing is written to `any_path`."""
-    only_counts = cell.output == "count" or contestant.interface
-    return make_job(cell, data, contestant, None if only_counts else any_path)
+    output = None if contestant.only_counts(cell.output) else any_path
+    return make_job(cell, data, contestant, output)
 
 
 def key_fields(cell: Cell, data: Input, contestant: Contestant) -> dict[str, Any]:

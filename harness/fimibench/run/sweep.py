@@ -22,6 +22,7 @@ from fimibench.run.jobs import key_fields, make_job, make_row, warm_up_job
 from fimibench.run.verify import Answer, Verifier
 from fimibench.store import Limits, Row, WorkRow
 from fimibench.store.cell import Cell
+from fimibench.store.format import COULD_NOT_COUNT
 from fimine.kinds import KINDS
 
 # Counting work runs on one thread and slows the search, so it gets a longer time limit.
@@ -193,8 +194,7 @@ def failure_row(cell: Cell, data: Input, answer: Answer, repeat: int) -> Row:
 def time_once(cell: Cell, data: Input, answer: Answer, repeat: int, runner: JobRunner) -> Row:
     """Time one repeat of a contestant whose answer has passed verification."""
     contestant = answer.contestant
-    # A command cannot be told to only count.
-    only_counts = contestant.interface or (cell.output == "count" and not contestant.argv)
+    only_counts = contestant.only_counts(cell.output)
     destination = scratch_file if cell.output == "file" else null_device
     with nullcontext() if only_counts else destination(runner.scratch) as path:
         outcome = runner.measure(contestant, make_job(cell, data, contestant, path), repeat=repeat)
@@ -207,7 +207,7 @@ def time_once(cell: Cell, data: Input, answer: Answer, repeat: int, runner: JobR
         note = f"{count:,} results when timed, but {answer.count:,} when verified"
         outcome = replace(outcome, status="wrong", note=note)
     elif cell.output == "count" and not only_counts:
-        outcome = replace(outcome, note="wrote its results to the null device")
+        outcome = replace(outcome, note=COULD_NOT_COUNT)
     elif contestant.interface:
         outcome = replace(outcome, note=f"through {contestant.interface}, which writes no text")
     # When the results are taken through an interface, only their number is checked.

@@ -11,6 +11,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 FORMAT_VERSION = 2
+# The note of a command that had to write its results in a cell whose output is `count`.
+COULD_NOT_COUNT = "wrote its results to the null device"
 MANIFEST = "manifest.json"
 MEASUREMENTS = "measurements.jsonl"
 WORK = "work.jsonl"

@@ -105,3 +105,11 @@ def test_the_path_says_which_tasks_a_program_has(lab, install, caplog):
         tasks(path="lcm_{task}", tasks=TASKS)
     with pytest.raises(InputError, match="my bin/fim_all is not a file"):
         tasks(path="my bin")
+
+
+def test_a_program_that_can_only_count_is_timed_without_an_output(lab, runner):
+    # Writing takes it longer than the limit, so its answer cannot be verified.
+    lab.write("fim_all", "#!/bin/sh\n[ $# = 2 ] || exec sleep 60\n").chmod(0o755)
+    miners = [{"program": "fimi", "path": "fim_all"}]
+    (row,) = lab.measure(runner, miners=miners, output="count", limits={"time": 1})
+    assert (row.status, row.verified, row.count, row.note) == ("ok", "none", None, "")

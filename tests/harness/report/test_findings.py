@@ -6,6 +6,7 @@ from fimibench.report.data import read_report_data
 from fimibench.report.findings import find
 from fimibench.report.summary import print_summary
 from fimibench.store import read_run
+from fimibench.store.format import COULD_NOT_COUNT
 from made_runs import rows, write_run
 
 COMMAND = {"kind": "command", "miner": None}
@@ -66,3 +67,9 @@ def test_merged_runs_say_if_their_miners_were_not_interleaved(tmp_path):
     both, again = (write_run(tmp_path / name, rows("a", 1), rows("b", 3)) for name in "xy")
     assert "interleaved" not in findings(both, again)
     assert "not interleaved. In 1 cell" in findings(both, write_run(tmp_path / "z", rows("c", 1)))
+
+
+def test_a_command_that_wrote_where_others_counted_is_named(tmp_path):
+    wrote = rows("theirs", 2, output="count", note=COULD_NOT_COUNT)
+    run = write_run(tmp_path / "run", rows("ours", 1, output="count"), wrote)
+    assert "where the job was only to count them: theirs." in str(findings(run))

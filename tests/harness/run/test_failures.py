@@ -14,7 +14,8 @@ import psutil
 import pytest
 
 from fimibench import store
-from fimibench.measure.runner import JobRunner
+from fimibench.measure.runner import JobRunner, choose_method
+from fimibench.store.machine import default_limits
 from fimibench.store.scratch import scratch_folder
 from fimine import InputError
 from lab import FIMIBENCH, PYTHON, RUN_V1, is_alive, toy
@@ -197,3 +198,13 @@ def test_a_run_folder_holds_no_environment_variable_and_opening_it_runs_nothing(
     os.mkfifo(lab.out / store.MEASUREMENTS)
     with pytest.raises(InputError, match="not a plain file"):
         store.read_run(lab.out)
+
+
+@pytest.mark.parametrize(("whole_process", "status"), [(False, "ok"), (True, "timeout")])
+def test_a_start_up_counts_towards_the_limit_where_it_is_ranked(lab, whole_process, status):
+    lab.write("slow.py", "import time\nfrom toy_miner import mine\ntime.sleep(1.1)\n")
+    runner = JobRunner(lab.temporary, default_limits(), choose_method(), whole_process)
+    with closing(runner.servers):
+        miners = [{"label": "slow", "callable": "slow:mine"}]
+        (row,) = lab.measure(runner, miners=miners, limits={"time": 1})
+    assert row.status == status

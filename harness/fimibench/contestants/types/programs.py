@@ -22,12 +22,13 @@ log = logging.getLogger("fimibench")
 
 @dataclass(frozen=True)
 class Program:
-    """A row of `PROGRAMS`. The last three fields are those of `Contestant`."""
+    """A row of `PROGRAMS`. The last four fields are those of `Contestant`."""
 
     title: str
     # By kind of pattern and task. `{path}` stands for the config's `path`.
     commands: dict[str, dict[str, str]]
     one_for_each_task: bool = False  # Whether each task has an executable of its own.
+    output_is_optional: bool = False
     omits: str | None = None
     comment_starts: str = ""
     no_results_error: str | None = None
@@ -44,6 +45,7 @@ PROGRAMS = {
         "a program with FIMI's interface",
         _for_itemsets("{path} {input} {support} {output}"),
         one_for_each_task=True,
+        output_is_optional=True,
     ),
     "zhu": Program(
         "a program with the interface of Grahne and Zhu's FPgrowth*",
@@ -53,12 +55,14 @@ PROGRAMS = {
     "borgelt": Program(
         "one of Christian Borgelt's programs",
         _for_itemsets("{path} -tMODE -s-{support} '-v (%a)' {input} {output}", "s", "c", "m"),
+        output_is_optional=True,
         omits="in_every_row",
         no_results_error=r"no \(?frequent\)? items found",
     ),
     "uno": Program(
         "Takeaki Uno's LCM 5",
         _for_itemsets("{path} MODE {input} {support} {output}", "Ff", "Cf", "Mf"),
+        output_is_optional=True,
         no_results_error="there is no frequent item",
     ),
     "bodon": Program(
@@ -104,6 +108,7 @@ def program_contestant(kind: str, task: str, miner: MinerSection, place: Workpla
     return replace(
         contestant,
         input_format="from_one",
+        output_is_optional=program.output_is_optional,
         omits=program.omits,
         comment_starts=contestant.comment_starts + program.comment_starts,
         no_results_error=program.no_results_error,

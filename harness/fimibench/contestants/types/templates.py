@@ -90,7 +90,7 @@ def substitute(word: str, values: Mapping[str, object]) -> str:
 
 
 def fill_placeholders(contestant: Contestant, job: Job) -> list[str]:
-    """Return the words of the command for one job. An option that is empty leaves no word."""
+    """Return the words of the command for one job. An empty value leaves no word."""
     values = _values(contestant, job)
     filled = ((word, substitute(word, values)) for word in contestant.argv)
     name, *arguments = (text for word, text in filled if text or not word)
@@ -105,7 +105,8 @@ def standard_streams(contestant: Contestant, job: Job) -> tuple[str, str]:
 
 
 def _values(contestant: Contestant, job: Job) -> dict[str, object]:
-    values = {"input": job.input, "output": job.output, "task": job.task, "threads": job.threads}
+    output = job.output or ""
+    values = {"input": job.input, "output": output, "task": job.task, "threads": job.threads}
     if job.support and job.rows:
         fraction = _fraction(job.support, job.rows, contestant.rounds_down)
         values |= {
