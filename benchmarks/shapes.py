@@ -4,31 +4,22 @@
 
 The shapes vary the rows, the items, the length of a row, the skew and the duplication over orders
 of magnitude. Each is mined for each task, on one thread, and the results are written to the null
-device. RIVALS.toml has a table for each program, with its command for each task that it can do:
-
-    [lcm5]
-    all = "lcm Ff {input} {support} /dev/null"
-    closed = "lcm Cf {input} {support} /dev/null"
+device. `timing.py` describes RIVALS.toml.
 """
 
 import argparse
 import json
 import math
-import os
 import re
-import shlex
-import subprocess
 import tempfile
-import threading
-import time
 import tomllib
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import numpy as np
+from timing import Cell, Rivals, fastest_rival, load_code, time_forked
 
 import fimine
 from fimibench.datasets import make_generator
@@ -38,6 +29,7 @@ from fimine.data.transactions import ranges
 TASKS = ("all", "closed", "maximal")
 ENOUGH_CLOSED = 300_000  # a shape's support is about the lowest with at most this many closed sets
 ENOUGH_FREQUENT = 30_000_000  # the task `all` gets a higher support if it has more results
+REPEATS = 2
 FAR_BEHIND = 2  # a rival is stopped when it has taken this many times as long as `lcm`
 SHORT_TIME = 0.1  # seconds; a rival is never stopped sooner
 
@@ -117,13 +109,6 @@ SHAPES: dict[str, Callable[[int], Block]] = {
 }
 
 
-class Cell(NamedTuple):
-    shape: str
-    path: Path
-    task: str
-    support: int
-
-
 def has_at_most(data: fimine.Transactions, task: str, limit: int, support: int) -> bool:
     """Whether a search has at most `limit` results. It is stopped as soon as it has more."""
     with closing(fimine.find_itemsets(data, support, task, threads=1).batches()) as batches:
@@ -145,53 +130,34 @@ def lowest_support(is_feasible: Callable[[int], bool], low: int, high: int) -> i
     return high
 
 
+def write_shape(shape: str, seed: int, path: Path) -> None:
+    """Write a shape's file, and beside it the support for each task."""
+    items, lengths = SHAPES[shape](seed)
+    ids = np.unique(items, return_inverse=True)[1]
+    names = range(1, ids.max() + 2)  # some programs fail on an item 0
+    data = fimine.Transactions(np.append(0, np.cumsum(lengths)), ids, names)
+    data.write(path)
+    has_few = partial(has_at_most, data)
+    closed = lowest_support(partial(has_few, "closed", ENOUGH_CLOSED), 1, data.n_rows + 1)
+    frequent = lowest_support(partial(has_few, "all", ENOUGH_FREQUENT), closed, data.n_rows + 1)
+    path.with_suffix(".json").write_text(json.dumps([frequent, closed, closed]))
+
+
 def prepare(shape: str, seed: int, folder: Path) -> list[Cell]:
-    """Write a shape's file and choose its supports, unless `folder` already has them."""
+    """A shape's cells. Its file is made in another process, unless `folder` already has it."""
     path = folder / (re.sub(r"\W+", "_", shape) + f"_{seed}.dat")
-    if not (noted := path.with_suffix(".json")).exists():
-        items, lengths = SHAPES[shape](seed)
-        ids = np.unique(items, return_inverse=True)[1]
-        names = range(1, ids.max() + 2)  # some programs fail on an item 0
-        data = fimine.Transactions(np.append(0, np.cumsum(lengths)), ids, names)
-        data.write(path)
-        has_few = partial(has_at_most, data)
-        closed = lowest_support(partial(has_few, "closed", ENOUGH_CLOSED), 1, data.n_rows + 1)
-        frequent = lowest_support(partial(has_few, "all", ENOUGH_FREQUENT), closed, data.n_rows + 1)
-        noted.write_text(json.dumps([frequent, closed, closed]))
-    supports = json.loads(noted.read_text())
+    if not path.with_suffix(".json").exists():
+        time_forked(partial(write_shape, shape, seed, path))
+    supports = json.loads(path.with_suffix(".json").read_text())
     return [Cell(shape, path, *setting) for setting in zip(TASKS, supports, strict=True)]
 
 
-def time_ours(cell: Cell) -> float:
-    start = time.perf_counter()
-    fimine.find_itemsets(cell.path, cell.support, cell.task, threads=1).write(os.devnull)
-    return time.perf_counter() - start
-
-
-def time_command(command: str, cell: Cell, limit: float) -> float:
-    """The seconds that a program takes, or infinity if it fails or exceeds the limit."""
-    words = [word.format(input=cell.path, support=cell.support) for word in shlex.split(command)]
-    start = time.perf_counter()
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        timer = threading.Timer(limit, process.kill)
-        timer.start()
-        status = process.wait()
-        timer.cancel()
-    return math.inf if status else time.perf_counter() - start
-
-
-def compare(cell: Cell, rivals: dict[str, Any]) -> tuple[float, str]:
+def compare(cell: Cell, rivals: Rivals) -> tuple[float, str]:
     """The time of the fastest rival over ours, and a line that describes the cell."""
-    ours = min(time_ours(cell) for _ in range(2))
-    best, winner = max(FAR_BEHIND * ours, SHORT_TIME), "every rival over"
-    for name, commands in rivals.items():
-        if (
-            cell.task in commands
-            and (taken := time_command(commands[cell.task], cell, best)) < best
-        ):
-            best, winner = taken, name
-    times = f"lcm {1000 * ours:.0f} ms | {winner} {1000 * best:.0f} ms | lead {best / ours:.1f}"
-    return best / ours, f"{cell.shape} | {cell.task} | {cell.support} | {times}"
+    ours = min(time_forked(cell.mine) for _ in range(REPEATS))
+    name, theirs = fastest_rival(rivals, cell, max(FAR_BEHIND * ours, SHORT_TIME))
+    times = f"lcm {1000 * ours:.0f} ms | {name or 'every rival over'} {1000 * theirs:.0f} ms"
+    return theirs / ours, f"{cell} | {times} | lead {theirs / ours:.1f}"
 
 
 def main() -> None:
@@ -205,6 +171,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.folder or Path(scratch)
         folder.mkdir(parents=True, exist_ok=True)
+        load_code(folder)
         for shape in filter(re.compile(options.pattern).search, SHAPES):
             for cell in prepare(shape, options.seed, folder):
                 leads.append(compare(cell, rivals))

@@ -3,14 +3,13 @@
 python benchmarks/threads.py [DATA_DIR]
 """
 
-import multiprocessing
 import os
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+
+from timing import time_forked
 
 import fimine
 from fimibench.datasets import get_entry, locate, make_generator
@@ -23,6 +22,7 @@ CELLS = [
     ("chess", "all", 700),
     ("chess", "maximal", 320),
     ("connect", "closed", 4000),
+    ("BMS-WebView-1", "all", 33),
     ("retail", "closed", 2),
     ("T10I4D100K", "all", 2),
     ("T10I4D100K", "closed", 3),
@@ -45,26 +45,7 @@ def job(path: Path, task: str, support: int | None, threads: int) -> None:
         fimine.find_itemsets(path, support, task, threads=threads).write(os.devnull)
 
 
-def time_forked(*jobs: Callable[[], None]) -> float:
-    """The mean time of jobs that run side by side, each in a process of its own."""
-    context = multiprocessing.get_context("fork")
-    times = context.SimpleQueue()
-
-    def timed(action: Callable[[], None]) -> None:
-        start = time.perf_counter()
-        action()
-        times.put(time.perf_counter() - start)
-
-    processes = [context.Process(target=timed, args=[action]) for action in jobs]
-    for process in processes:
-        process.start()
-    for process in processes:
-        process.join()
-    return sum(times.get() for _ in jobs) / len(jobs)
-
-
 def main(scratch: Path, data_dir: Path | None) -> None:
-    # As in the harness, the process that forks loads the compiled code but never holds real data.
     scratch.write_text("1 2\n")
     job(scratch, "all", 1, 2)
     job(scratch, "maximal", None, 2)

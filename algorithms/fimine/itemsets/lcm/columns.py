@@ -34,7 +34,7 @@ from fimine.native.pointers import Int32s, Int64s
 from fimine.native.vectors import append, load, to_bits, to_mask
 from fimine.runtime.records import begin_result, count_work, emit, end_result, set_item
 
-_MIN_CANDIDATES_TO_SORT = 6
+_MIN_CANDIDATES_TO_SORT = 8
 _MIN_CANDIDATES_FOR_TWINS = 16  # with fewer, finding twins costs more than testing each of them
 
 

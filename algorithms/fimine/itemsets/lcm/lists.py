@@ -26,8 +26,8 @@ from fimine.itemsets.lcm.twins import drop_twin_branches
 from fimine.itemsets.task_numbers import ALL, CLOSED, MAXIMAL
 from fimine.native.arena import alloc32, alloc64
 from fimine.native.jit import inlined, kernel
-from fimine.native.pointers import address_of, copy
-from fimine.native.vectors import append, lanes32, load, to_bits
+from fimine.native.pointers import address_of, copy, prefetch
+from fimine.native.vectors import LANES32, append, lanes32, load, to_bits
 from fimine.runtime.records import count_work
 
 _SHORT_ROW_LENGTH = 2  # rows count as short if they have at most this many elements on average
@@ -107,6 +107,7 @@ def deliver(search: Search, node: Node) -> None:
         for at in range(batch.n_elements):
             item = elements[at]
             last = occurrence_ends[item]
+            prefetch(occurrences + (last + LANES32))
             occurrence_ends[item], occurrences[last] = last + 1, rows[element_rows[at]]
     node.form = LISTS
     node.occurrences = occurrences

@@ -6,7 +6,8 @@ of the job, so the rows are divided into parts, and each thread takes one.
 
 import threading
 from collections.abc import Callable
-from itertools import pairwise
+from functools import reduce
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -44,8 +45,8 @@ def build_root(
         _count(data.items[data.offsets[first] : data.offsets[end]], counts)
         return counts
 
-    counts = np.array(run_parallel(count_part, n_parts))
-    supports = counts.sum(axis=0)
+    counts = run_parallel(count_part, n_parts)
+    supports = reduce(np.add, counts)
     counted_items = np.flatnonzero(supports >= search.min_support)
     np.asarray(search.counted_items)[: len(counted_items)], search.n_counted = (
         counted_items,
@@ -61,7 +62,8 @@ def build_root(
     root = Node()
     has_branches = _extend(search, input_node, root, len(data.items))
     child_items = np.asarray(search.child_items)
-    first_elements = np.cumsum([0, *counts[:, child_items[: root.n_items]].sum(axis=1)]).tolist()
+    sizes = (int(part[child_items[: root.n_items]].sum()) for part in counts[:-1])
+    first_elements = [0, *accumulate(sizes)]
 
     def fill_part(part: int, failed: threading.Event) -> None:
         (first, end), worker = parts[part], new_state() if part else search

@@ -8,10 +8,11 @@ closure.
 """
 
 from fimine.itemsets.lcm.extend import count_lines
-from fimine.itemsets.lcm.planes import n_planes
+from fimine.itemsets.lcm.planes import count_plane, n_planes, select_rows
 from fimine.itemsets.lcm.state import Node, Search
 from fimine.itemsets.task_numbers import CLOSED, MAXIMAL
-from fimine.native.arena import alloc32
+from fimine.native.arena import alloc32, release
+from fimine.native.bits import low_bits
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s
 from fimine.native.vectors import (
@@ -28,6 +29,8 @@ from fimine.native.vectors import (
     where,
 )
 from fimine.runtime.records import count_work, emit_group
+
+_MAX_ITEMS_EXPECTED = 16  # see `_is_cheaper_by_item`
 
 
 @inlined
@@ -148,36 +151,73 @@ def _list_maximal(search: Search, node: Node, n_choices: int) -> None:
         for bit in range(n_choices - 4):
             maximal &= ~frequent[vector | 1 << bit] | -(vector >> bit & 1)
         count = append(subsets, count, lanes32() + (vector << 4), to_mask(maximal, lanes32()))
-    item, weights = n_choices, alloc32(search.scratch, node.n_rows)
-    while count and item < node.n_items:
-        words = node.planes + (item >> 5) * node.stride
-        for at in range(0, node.n_rows, 16):
-            held = (load(words, at) & (1 << (item & 31))) != 0
-            store(weights, at, where(held, load(node.weights, at), 0))
-        count = _drop_frequent(search, node, n_choices, weights, count)
+    item = n_choices
+    while (
+        count and item < node.n_items and _is_cheaper_by_item(search, node, item, n_choices, count)
+    ):
+        count = _drop_extended_by_item(search, node, n_choices, item, count)
         item += 1
+    if item < node.n_items:
+        count = _drop_extended_by_subset(search, node, item, count)
     for index in range(count):
         search.group.supports[index] = table[subsets[index]]
     search.group.n_entries = count
 
 
 @inlined
-def _drop_frequent(search: Search, node: Node, n_choices: int, weights: Int32s, count: int) -> int:
-    """Drop the listed subsets that are frequent under `weights`, and return how many remain."""
-    subsets, table, n_rows, n_kept = search.group.masks, search.closures, node.n_rows, 0
-    one_by_one = count * (n_rows + 64) < 16 * (n_rows + (1 << n_choices))
-    if not one_by_one:
-        _transform_high_bits(table, n_choices, node.planes, weights, n_rows, False)
-    count_work(
-        search.out, node.depth, 0, count * n_rows // 16 if one_by_one else n_rows + (1 << n_choices)
-    )
+def _is_cheaper_by_item(search: Search, node: Node, item: int, n_choices: int, count: int) -> bool:
+    """Whether to test all listed subsets against one item, and not each against all from `item`.
+
+    The costs are rough numbers of cycles. An item is expected to drop many of the subsets, so only
+    a few of the items that are left are counted.
+    """
+    n_selected = node.n_rows * search.min_support // node.support + 16
+    per_subset = node.n_rows // 2 + 2 * n_selected * n_planes(node.n_items - item)
+    per_item = 2 * node.n_rows + (1 << n_choices) // 2
+    return min(node.n_items - item, _MAX_ITEMS_EXPECTED) * per_item < count * per_subset
+
+
+@inlined
+def _drop_extended_by_item(
+    search: Search, node: Node, n_choices: int, item: int, count: int
+) -> int:
+    """Drop the listed subsets that are frequent together with `item`. Return how many remain."""
+    subsets, table, n_kept = search.group.masks, search.closures, 0
+    words, mark = node.planes + (item >> 5) * node.stride, search.scratch.top
+    weights = alloc32(search.scratch, node.n_rows)
+    for at in range(0, node.n_rows, 16):
+        held = (load(words, at) & (1 << (item & 31))) != 0
+        store(weights, at, where(held, load(node.weights, at), 0))
+    _transform_high_bits(table, n_choices, node.planes, weights, node.n_rows, False)
+    release(search.scratch, mark)
+    count_work(search.out, node.depth, 0, node.n_rows + (1 << n_choices))
     for index in range(count):
-        subset, supports = subsets[index], splat32(0)
-        if one_by_one:
-            for at in range(0, n_rows, 16):
-                supports += where((load(node.planes, at) & subset) == subset, load(weights, at), 0)
-        else:
-            supports = where((lanes32() & subset) == (subset & 15), load(table, subset & -16), 0)
+        subset = subsets[index]
+        supports = where((lanes32() & subset) == (subset & 15), load(table, subset & -16), 0)
         subsets[n_kept] = subset
         n_kept += reduce_sum(supports) < search.min_support
+    return n_kept
+
+
+@inlined
+def _drop_extended_by_subset(search: Search, node: Node, first: int, count: int) -> int:
+    """Drop the listed subsets that some item from `first` extends. Return how many remain."""
+    subsets, min_support, mark, n_kept = (
+        search.group.masks,
+        search.min_support,
+        search.scratch.top,
+        0,
+    )
+    for index in range(count):
+        subset, frequent, plane = subsets[index], 0, first >> 5
+        rows = select_rows(search, node, 0, subset, 0, 0)
+        while not frequent and plane < n_planes(node.n_items):
+            low, high = count_plane(node.planes + plane * node.stride, rows, search.table[subset])
+            frequent = to_bits(low >= min_support) | to_bits(high >= min_support) << 16
+            frequent &= ~low_bits(first - 32 * plane)
+            plane += 1
+        count_work(search.out, node.depth, 0, node.n_rows // 16 + rows.n_rows * plane)
+        release(search.scratch, mark)
+        subsets[n_kept] = subset
+        n_kept += not frequent
     return n_kept
