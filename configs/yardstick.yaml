@@ -1,5 +1,5 @@
 # Estimates how many times faster the default miners are than the fastest C and C++ programs, on
-# one thread. The results are in docs/speed.md.
+# one thread. docs/speed.md has leads that were measured directly.
 #
 # No single program is the fastest on all data, and most of the fastest cannot be installed from a
 # package registry. So this run measures the ratio of a peer's time to ours, where the peer is the
