@@ -44,7 +44,8 @@ def measure(command: list[str]) -> tuple[float, float]:
 def main() -> None:
     for name, text in FILES.items():
         Path(name).write_text(text)
-    # The first round fills the cache, and is left out.
+    # The first round fills the caches of compiled code and of bytecode, and is left out.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     rounds = [list(map(measure, COMMANDS.values())) for _ in range(1 + REPEATS)][1:]
     times = [min(seconds for seconds, _ in repeats) for repeats in zip(*rounds, strict=True)]
     for name, seconds, (_, megabytes) in zip(COMMANDS, times, rounds[-1], strict=True):
