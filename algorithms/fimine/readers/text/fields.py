@@ -17,10 +17,11 @@ from fimine.native.structs import Struct
 from fimine.native.vectors import load, to_bits
 from fimine.readers.text.grid import EMPTY, UNREAD, Column, Grid, Texts
 from fimine.readers.text.streams import PADDING
-from fimine.readers.text.tokens import SPACE, Vocabulary, find_or_add, prepare
+from fimine.readers.text.tokens import SPACE, Vocabulary, id_of, key_of, prefetch_slot, prepare
 
 _TAB, _CR, _LF, _QUOTE = b'\t\r\n"'
 _NOT_QUOTED, _BAD_QUOTE = -1, -2
+_QUEUE_WORDS = 4 * 128
 
 
 class _Parser(Struct):
@@ -33,6 +34,8 @@ class _Parser(Struct):
     is_wanted: Bytes  # for each column up to `last_column`, which stands for the later ones too
     last_column: int
     vocabulary: Vocabulary
+    queue: Int64s  # the index, start, length and key of each field that has no code yet
+    n_queued: int  # in words
     codes: Int32s
     offsets: Int64s
     lines: Int64s
@@ -102,18 +105,34 @@ def _unquote(parser: _Parser, at: int, length: int) -> tuple[int, int]:
     return close - n_doubled, after
 
 
+@kernel
+def _encode_queued(parser: _Parser) -> None:
+    text, queue, codes, vocabulary = parser.text, parser.queue, parser.codes, parser.vocabulary
+    for at in range(0, parser.n_queued, 4):
+        codes[queue[at]] = id_of(vocabulary, text + queue[at + 1], queue[at + 2], queue[at + 3])
+    parser.n_queued = 0
+
+
 @inlined
-def _code_of(parser: _Parser, start: int, end: int, column: int) -> int:
+def _add_field(parser: _Parser, index: int, start: int, end: int, column: int) -> None:
+    """Mark a field as empty or unread. If its value is wanted, queue it to get its code.
+
+    A vocabulary of many ids does not fit in the processor's cache. The queue lets the slots of
+    many fields be fetched from memory at the same time.
+    """
     text = parser.text
     while end > start and text[end - 1] <= SPACE:
         end -= 1
     while end > start and text[start] <= SPACE:
         start += 1
-    if start == end:
-        return EMPTY
-    if not parser.is_wanted[min(column, parser.last_column)]:
-        return UNREAD
-    return find_or_add(parser.vocabulary, text + start, end - start)[0]
+    parser.codes[index] = EMPTY if start == end else UNREAD
+    if start < end and parser.is_wanted[min(column, parser.last_column)]:
+        key, queued = key_of(text + start, end - start), parser.queue + parser.n_queued
+        prefetch_slot(parser.vocabulary, key)
+        queued[0], queued[1], queued[2], queued[3] = index, start, end - start, key
+        parser.n_queued += 4
+        if parser.n_queued == _QUEUE_WORDS:
+            _encode_queued(parser)
 
 
 @inlined
@@ -134,7 +153,7 @@ def _add_plain_fields(parser: _Parser, at: int, first: int, n_fields: int) -> tu
         end, ends = block + lowest_bit(ends), ends & (ends - 1)
         codes[n_fields] = UNREAD
         if is_wanted[min(n_fields - first, last_column)]:
-            codes[n_fields] = _code_of(parser, at, end, n_fields - first)
+            _add_field(parser, n_fields, at, end, n_fields - first)
         n_fields += 1
         if _is_line_end(text[end]):
             return end, n_fields, False
@@ -166,11 +185,12 @@ def _parse(parser: _Parser, length: int) -> bool:
             if text[at] == parser.quote:
                 end, at = _unquote(parser, at, length)
             if end == _BAD_QUOTE:
+                _encode_queued(parser)
                 return False
             if end == _NOT_QUOTED:
                 start, end = at, _field_end(text, at, separator)
                 at = end
-            codes[n_fields] = _code_of(parser, start, end, n_fields - first)
+            _add_field(parser, n_fields, start, end, n_fields - first)
             is_filled |= codes[n_fields] != EMPTY
             n_fields += 1
             has_more = not _is_line_end(text[at])
@@ -181,6 +201,7 @@ def _parse(parser: _Parser, length: int) -> bool:
             parser.offsets[parser.n_rows] = n_fields
         else:
             n_fields = first
+    _encode_queued(parser)
     return True
 
 
@@ -215,6 +236,7 @@ def split_fields(
         is_wanted=is_wanted,
         last_column=len(is_wanted) - 1,
         vocabulary=Vocabulary(),
+        queue=np.empty(_QUEUE_WORDS, np.int64),
         codes=codes,
         offsets=offsets,
         lines=lines,

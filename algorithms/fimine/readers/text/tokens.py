@@ -23,6 +23,7 @@ from fimine.native.pointers import (
     as_int64s,
     clear,
     copy,
+    prefetch,
 )
 from fimine.native.structs import Struct
 from fimine.native.vectors import append, lanes32, load, to_bits, to_mask
@@ -186,14 +187,33 @@ def _has_name(vocabulary: Vocabulary, item: int, token: Bytes, length: int) -> b
     return difference == 0
 
 
-@kernel
-def find_or_add(vocabulary: Vocabulary, token: Bytes, length: int) -> Int32s:
-    """Like `look_up`, but for a token of a given length, which may contain any byte but NUL."""
+@inlined
+def key_of(token: Bytes, length: int) -> int:
+    """The key of a token of a given length, which may contain any byte but NUL."""
     key = as_int64s(token)[0] & low_bits(8 * length)
     if length >= 8:
         for offset in range(8, length, 8):
             key = mix(key) ^ (as_int64s(token + offset)[0] & low_bits(8 * (length - offset)))
         key = mix(key) | (-1 << 63)
+    return key
+
+
+@inlined
+def prefetch_slot(vocabulary: Vocabulary, key: int) -> None:
+    prefetch(_slot_for(vocabulary.slots, vocabulary.shift, key))
+
+
+@inlined
+def id_of(vocabulary: Vocabulary, token: Bytes, length: int, key: int) -> int:
+    """Return the id of the token that has this key, and add the token first if it is new."""
+    slot = _slot_for(vocabulary.slots, vocabulary.shift, key)
+    if slot[0] == key and key > 0:
+        return as_int32s(slot + 1)[0]
+    return _find_or_add(vocabulary, token, length, key)[0]
+
+
+@kernel
+def _find_or_add(vocabulary: Vocabulary, token: Bytes, length: int, key: int) -> Int32s:
     if vocabulary.size == vocabulary.capacity:
         _resize(vocabulary, 65 - vocabulary.shift)
     slot = _slot_for(vocabulary.slots, vocabulary.shift, key)
@@ -206,6 +226,12 @@ def find_or_add(vocabulary: Vocabulary, token: Bytes, length: int) -> Int32s:
     slot[0], slot[1] = key, vocabulary.size
     _add_name(vocabulary, token, length)
     return as_int32s(slot + 1)
+
+
+@kernel
+def find_or_add(vocabulary: Vocabulary, token: Bytes, length: int) -> Int32s:
+    """Like `look_up`, but for a token of a given length."""
+    return _find_or_add(vocabulary, token, length, key_of(token, length))
 
 
 @inlined
