@@ -11,7 +11,7 @@ from fimine.readers.tables.options import NONE
 from fimine.readers.text.grid import EMPTY, Grid, Row
 from fimine.readers.text.headers import MAX_TITLE_ROWS, is_usual_name, listed, unclear_header
 
-_MANY_BASKETS = 100  # Above this many, a line that shares no item with them may be a title.
+_MANY_BASKETS = 100  # A line that shares no item with this many baskets may be their title.
 _MIN_ROWS = 5  # In fewer rows, a pattern in the first column is taken for chance.
 
 

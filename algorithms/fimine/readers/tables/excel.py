@@ -45,6 +45,18 @@ def _as_text(value: Any) -> str | None:
     return clean(str(value)).strip() or None
 
 
+def _rows_of(sheet: Any) -> list[list[Any]]:
+    """The rows of a sheet. The value of cells that are merged down a column is put in each."""
+    rows: list[list[Any]] = sheet.to_python()
+    first_row, first_column = sheet.start or (0, 0)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and top >= first_row and 0 <= left - first_column < sheet.width:
+            merged = rows[top - first_row : bottom - first_row + 1]
+            for row in merged[1:]:
+                row[left - first_column] = merged[0][left - first_column]
+    return rows
+
+
 def read_excel(source: Source, options: ReadOptions, n_threads: int) -> Reading:
     """Read the sheet that the options name, or else the only one that is not empty."""
     options.refuse(["separator", "encoding"], "a workbook")
@@ -55,9 +67,11 @@ def read_excel(source: Source, options: ReadOptions, n_threads: int) -> Reading:
         names = workbook.sheet_names
         if options.sheet is not None and options.sheet not in names:
             raise InputError(unknown("sheet", options.sheet, names))
-        sheets = [
-            workbook.get_sheet_by_name(name) for name in names if options.sheet in (None, name)
-        ]
+        chosen = [name for name in names if options.sheet in (None, name)]
+        try:
+            sheets = [workbook.get_sheet_by_name(name, load_merged_cells=True) for name in chosen]
+        except calamine.MergedCellsNotSupported:
+            sheets = [workbook.get_sheet_by_name(name, load_merged_cells=False) for name in chosen]
     except calamine.CalamineError as error:
         raise InputError(
             f"this is not a complete workbook ({error}); if it is a zip archive, extract it"
@@ -69,5 +83,5 @@ def read_excel(source: Source, options: ReadOptions, n_threads: int) -> Reading:
             {f"the sheet {sheet.name!r}": {"sheet": sheet.name} for sheet in sheets},
         )
     first_line = 1 + (sheets[0].start or [0])[0]
-    reading = from_table(_Sheet(sheets[0].to_python(), first_line, options), options, n_threads)
+    reading = from_table(_Sheet(_rows_of(sheets[0]), first_line, options), options, n_threads)
     return reading._replace(details=(f"sheet {sheets[0].name!r}", *reading.details))

@@ -18,6 +18,7 @@ from fimine.readers.tables.layouts import (
     unused_quantities,
 )
 from fimine.readers.tables.list_fields import holds_lists, split_lists
+from fimine.readers.tables.not_data import without_padding, without_rule_and_footer
 from fimine.readers.tables.onehot import MANY_ROWS
 from fimine.readers.tables.options import ReadOptions, layout_needed
 from fimine.readers.text.delimited import HEAD_ROWS, Table
@@ -64,6 +65,9 @@ def from_table(table: Table, options: ReadOptions, n_threads: int) -> Reading:
         ids, items, quantities = options.choose(header.labels)
         wanted = [*ids, *items, *(quantities or unused_quantities(header.labels))]
     grid = _below_header(table.grid(wanted), header, wanted)
+    n_lines = int(grid.lines[-1]) if grid.n_rows else header.line
+    # The total of a one-hot table is checked against its sums below.
+    grid, skipped = without_rule_and_footer(grid, may_have_total=options.layout != "onehot")
     if not header.line and options.layout == "table":
         labels = map(str, range(1, int(grid.widths.max()) + 1))
         header = header._replace(labels=list(labels))
@@ -74,11 +78,11 @@ def from_table(table: Table, options: ReadOptions, n_threads: int) -> Reading:
     reading = from_frame(frame, options, n_threads)
     if options.layout == "onehot":
         _refuse_total(frame, options.choose(header.labels)[1])
-    n_lines = int(grid.lines[-1]) if grid.n_rows else header.line
-    return reading._replace(amount=(n_lines, "line"), details=(*reading.details, _told(header)))
+    details = *reading.details, _describe(header), *(f"line {line} skipped" for line in skipped)
+    return reading._replace(amount=(n_lines, "line"), details=details)
 
 
-def _told(header: Header) -> str:
+def _describe(header: Header) -> str:
     return f"header at line {header.line}" if header.line else "no header"
 
 
@@ -131,7 +135,7 @@ def _refuse_total(frame: _GridFrame, positions: list[int]) -> None:
     fields = frame.grid.below(frame.grid.lines[-2]).rows(1)[0].fields + [""] * len(frame.labels)
     last = {at: quantity(fields[at]) for at in positions if frame.labels[at]}
     is_large = frame.n_rows >= MANY_ROWS and max(last.values(), default=0) > 1
-    if (is_large or re.search("(?i)total|sum", fields[0])) and all(
+    if (is_large or re.search("(?i)total|sum|^all$", fields[0])) and all(
         np.isclose(frame.nonzero(at, True)[1].sum(), 2 * total) for at, total in last.items()
     ):
         raise InputError(
@@ -145,6 +149,7 @@ def _read_baskets(table: Table, options: ReadOptions) -> Reading:
     grid, is_fimi = table.grid(), options.layout == "fimi"
     header = _header_of_baskets(table, options)
     body = _below_header(grid, header)
+    body = body if is_fimi else without_padding(body)
     head = body.rows(HEAD_ROWS)
     why = None if options.layout else baskets.why_not_baskets(grid)
     # A single column is no table. It may hold whole baskets, which is asked about below.
@@ -172,13 +177,13 @@ def _read_baskets(table: Table, options: ReadOptions) -> Reading:
     if options.header is None and not header.line:
         baskets.refuse_title(body, head, is_fimi)
     keep_ids(data, [body.column(position) for position in ids])
-    details = [f"layout {options.layout or 'basket'}", *[_told(header)] * bool(header.line)]
+    details = [f"layout {options.layout or 'basket'}", *[_describe(header)] * bool(header.line)]
     reading = Reading(data, (int(grid.lines[-1]), "line"), tuple(details))
     return reading if is_fimi else reading._replace(data=_with_integers_merged(data))
 
 
 def _header_of_baskets(table: Table, options: ReadOptions) -> Header:
-    """The header of baskets. Without a word from the user, only named columns make one."""
+    """The header of baskets. Unless the user says so, they have one only if columns are named."""
     top, has_header = table.head[0], options.header
     if not all(str(name).isdecimal() for name in options.named):
         return find_header(table, has_header, options.named)

@@ -85,8 +85,8 @@ def _from_document(document: Any, options: ReadOptions, n_threads: int) -> Readi
     return from_collection(document, options, n_threads)
 
 
-def _is_list_of(value: Any, type: Any) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(v, type) for v in value)
+def _is_list_of(value: Any, types: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(v, types) for v in value)
 
 
 def _records_of(document: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:

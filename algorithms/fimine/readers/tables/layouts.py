@@ -1,5 +1,6 @@
 """Building transactions from a table, in each of the layouts."""
 
+import re
 from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any
@@ -14,6 +15,7 @@ from fimine.readers.tables.baskets import first_column_holds, first_column_uncle
 from fimine.readers.tables.elements import Elements, concatenate, from_elements
 from fimine.readers.tables.frames import Frame, Reading, quantity
 from fimine.readers.tables.list_fields import holds_lists, refuse_unsplit_baskets, split_lists
+from fimine.readers.tables.not_data import without_missing_ids
 from fimine.readers.tables.onehot import from_onehot
 from fimine.readers.tables.options import ReadOptions, layout_needed
 from fimine.readers.text.delimited import HEAD_ROWS
@@ -27,7 +29,7 @@ def from_frame(frame: Frame, options: ReadOptions, n_threads: int = 1) -> Readin
     """Read a table in the layout that the options give, or that its columns show."""
     if options.layout == "fimi":
         raise InputError("the layout fimi is only for text files; leave it out")
-    options = _with_shown_layout(frame, options)
+    options = _with_layout_for_lists(frame, options)
     ids, items, quantities = options.choose(frame.labels)
     if options.layout == "long":
         return _read_long(frame, ids, items[0], quantities, options, n_threads)
@@ -46,7 +48,7 @@ def from_frame(frame: Frame, options: ReadOptions, n_threads: int = 1) -> Readin
     return Reading(data, (frame.n_rows, frame.unit), (f"layout {options.layout or 'onehot'}",))
 
 
-def _with_shown_layout(frame: Frame, options: ReadOptions) -> ReadOptions:
+def _with_layout_for_lists(frame: Frame, options: ReadOptions) -> ReadOptions:
     """Add the layout if one column holds whole baskets, and any other holds their ids."""
     if options.layout == "long" and options.item_column and not options.id_column:
         # Without ids, each row of a column of baskets is a transaction.
@@ -128,8 +130,9 @@ def _read_long(
     n_threads: int,
 ) -> Reading:
     """Group the rows by their ids. Each id is a transaction, even if its rows have no item."""
-    ids, warnings = [frame.column(position) for position in id_positions], []
+    ids = [_id_column(frame, position) for position in id_positions]
     is_kept = np.logical_and.reduce([column.codes >= 0 for column in ids])
+    warnings = []
 
     def warn(text: str, is_affected: NDArray[np.bool_], rest: str) -> None:
         if count := int(np.count_nonzero(is_affected)):
@@ -148,6 +151,8 @@ def _read_long(
     rows, items = _elements(frame, item_position, options)
     has_item = np.zeros(frame.n_rows, bool)
     has_item[rows[items.codes >= 0]] = True
+    if not is_kept.all():
+        _refuse_ids_given_once(frame, ids, has_item)
     warn("found no item in", is_kept & ~has_item, "whose ids still count as transactions")
 
     owners, ids = _number_transactions(ids, is_kept)
@@ -159,6 +164,33 @@ def _read_long(
     names = " and ".join(repr(frame.labels[position]) for position in id_positions)
     details = "layout long", f"ids from {names}", f"items from {frame.labels[item_position]!r}"
     return Reading(data, (frame.n_rows, frame.unit), details, tuple(warnings))
+
+
+def _id_column(frame: Frame, position: int) -> Column:
+    """A column of ids. Raise an error if a spreadsheet has rounded them."""
+    ids = frame.column(position)
+    if frame.is_numeric(position):
+        return ids
+    for code, value in enumerate(ids.values[:HEAD_ROWS]):
+        if re.fullmatch(r"\d([.,]\d{1,5})?E\+\d\d", str(value)):
+            raise InputError(
+                f"{frame.place(int(np.argmax(ids.codes == code)))}: the id {value!r} has been "
+                "rounded by a spreadsheet, so different ids look the same; format the column as "
+                "text, and save the file again"
+            )
+    ids = without_missing_ids(ids)
+    return ids if ids.codes.min(initial=0) >= 0 else ids.take(slice(None))
+
+
+def _refuse_ids_given_once(frame: Frame, ids: list[Column], has_item: NDArray[np.bool_]) -> None:
+    """Raise an error if, as in a pivot table, only the first row of a transaction has its id."""
+    has_id = np.logical_or.reduce([column.codes >= 0 for column in ids])
+    n_ids, orphans = np.count_nonzero(has_id), np.flatnonzero(has_item & ~has_id)
+    if len(orphans) > 1 and has_id[0] and n_ids == max(len(column.values) for column in ids):
+        raise InputError(
+            f"{frame.place(int(orphans[0]))} has an item but no id, and no id occurs twice, so "
+            "each id seems to stand only in the first row of its transaction; add it to every row"
+        )
 
 
 def _number_transactions(

@@ -73,6 +73,8 @@ def _encode(series: Any) -> Column:
         values = distinct.to_list()
         numbers = series.replace_strict(values, range(len(values)), return_dtype=nw.Int32)
         codes = numbers.fill_null(EMPTY).to_numpy()
+    if series.dtype == nw.Binary:  # Hive and Impala store text without marking it as such.
+        values = [value.decode(errors="backslashreplace") for value in values]
     column = Column(codes, values)
     return column if series.dtype.is_integer() else without_missing(column)
 
@@ -99,8 +101,9 @@ def read_parquet(source: Source, options: ReadOptions, n_threads: int) -> Readin
 
     try:
         file = parquet.ParquetFile(pyarrow.BufferReader(read_bytes(source, True, True)))
-        # pandas stores an index without a name as a column, which is not part of the data.
-        labels = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+        labels, index = _labels_and_index(file.schema_arrow)
+        if options.layout != "long" and not options.id_column + options.columns:
+            options = options._replace(id_column=tuple(index))
         if options.layout == "long" and options.ids:
             ids, items, quantities = options.choose(labels)
             wanted = {*ids, *items, *(quantities or unused_quantities(labels))}
@@ -110,3 +113,15 @@ def read_parquet(source: Source, options: ReadOptions, n_threads: int) -> Readin
     except (pyarrow.ArrowException, OSError) as error:
         raise InputError(f"this is not a complete Parquet file: {error}") from None
     return from_frame(_NarwhalsFrame(nw.from_native(table)), options, n_threads)
+
+
+def _labels_and_index(schema: Any) -> tuple[list[str], list[str]]:
+    """Return the labels of a Parquet file's columns, and of those that were an index in pandas.
+
+    pandas stores the index last, but shows it first. An index without a name is left out.
+    """
+    names = [name for name in schema.names if not name.startswith("__index_level_")]
+    index = [
+        name for name in (schema.pandas_metadata or {}).get("index_columns", ()) if name in names
+    ]
+    return [*index, *(name for name in names if name not in index)], index

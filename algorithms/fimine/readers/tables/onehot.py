@@ -1,5 +1,6 @@
 """The layout onehot, in which each column is an item. Sparse data is never made dense."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
@@ -11,8 +12,10 @@ from fimine.readers.tables.elements import from_elements
 from fimine.readers.tables.frames import Entries, Frame, not_onehot
 from fimine.readers.tables.options import NONE, ReadOptions
 from fimine.readers.text.grid import Column
+from fimine.readers.text.headers import is_usual_name
 
 MANY_ROWS = 10  # With this many rows, a pattern in a column is not taken for chance.
+_TOTAL = r"(?i)(grand )?totals?|sum|all"
 
 
 def from_sparse(matrix: Any, options: ReadOptions) -> Transactions:
@@ -32,17 +35,33 @@ def from_onehot(frame: Frame, positions: list[int], options: ReadOptions) -> Tra
     labels, declared = [frame.labels[position] for position in positions], bool(options.layout)
     if declared and positions[:1] == [0] and not (options.id_column or options.columns):
         _refuse_ids(frame)
+    if declared and len(positions) > 2 and re.fullmatch(_TOTAL, str(labels[-1])):
+        _refuse_column_of_sums(frame, positions)
     return _gather(frame.entries(positions, declared), frame.n_rows, labels, declared, frame.place)
 
 
 def _refuse_ids(frame: Frame) -> None:
     """Raise `OptionsNeeded` if the first column seems to hold ids rather than quantities."""
     label = frame.labels[0]
-    if isinstance(label, str) and len(frame.column(0).values) == frame.n_rows >= MANY_ROWS:
+    min_rows = 3 if is_usual_name(str(label)) else MANY_ROWS
+    if isinstance(label, str) and len(frame.column(0).values) == frame.n_rows >= min_rows:
         raise OptionsNeeded(
             f"the column {label!r} has a different value in every row, so it seems to hold ids "
             "and not the quantities of an item",
             {"it holds ids": {"id_column": label}, "it is an item": {"id_column": NONE}},
+        )
+
+
+def _refuse_column_of_sums(frame: Frame, positions: list[int]) -> None:
+    """Raise an error if the last column holds the sum of the others in every row."""
+    sums = np.zeros((2, frame.n_rows))
+    for position in positions:
+        rows, numbers = frame.nonzero(position, True)
+        sums[int(position == positions[-1]), rows] += np.nan_to_num(numbers)
+    if sums.any() and np.allclose(*sums):
+        raise InputError(
+            f"the column {frame.labels[positions[-1]]!r} holds the sums of the others, so it is a "
+            "total and not an item; remove it, or name the columns to use"
         )
 
 

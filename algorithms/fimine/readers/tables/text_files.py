@@ -65,10 +65,9 @@ def _split(utf8: bytes, options: ReadOptions) -> tuple[Delimited, bool]:
     may_be_fimi = not (options.input_format or options.layout or options.item_separator)
     table = Delimited(utf8, None, comments, may_be_spaces=may_be_fimi)
     if table.separator != " ":
-        needs_columns = options.layout in ("long", "onehot") and all(
-            len(r.fields) == 1 for r in table.head
-        )
-        return Delimited(utf8, " ", comments) if needs_columns else table, False
+        if options.layout in ("long", "onehot") and all(len(row.fields) == 1 for row in table.head):
+            table = Delimited(utf8, " ", comments)  # Only spaces can separate the columns.
+        return table, False
     if b'"' not in utf8 or not re.search(rb'(?m)^(?![#%] )(?:[^\r\n]*[ \t])?"', utf8):
         return as_fimi
     if all(re.fullmatch(rb'\s*("[^"]*"|[^"\s]*)\s*', line) for line in utf8.splitlines()):
@@ -97,11 +96,9 @@ def _refuse_other_formats(table: Delimited) -> None:
     start = table.utf8[:CHUNK_SIZE]
     graph_format = recognise(GRAPHS, start, "")
     if graph_format or re.match(rb"(?i)\s*(<\?xml|<!doctype|<html|```)", start):
-        what = (
-            f"a graph in the format {graph_format.name}"
-            if graph_format
-            else "XML, HTML or Markdown"
-        )
+        what = "XML, HTML or Markdown"
+        if graph_format:
+            what = f"a graph in the format {graph_format.name}"
         raise OptionsNeeded(
             f"this is {what}, and not a file of transactions",
             {"to take its words as items all the same": {"input_format": "fimi"}},

@@ -21,9 +21,8 @@ _BINARY_FORMATS = {
     b"PAR1": "a Parquet file; load it with pandas and pass the data frame",
 }
 _ENCODING_NAMES = {"utf_16": "utf-16", "cp1252": "windows-1252"}
-_ANY_MESS = (
-    100.0  # Lists of names are not prose, so charset-normalizer must not judge them as such.
-)
+# Lists of names are not prose, so charset-normalizer must not refuse them for looking garbled.
+_MAX_MESS_RATIO = 100.0
 # Pairs like `Ã©`. Those that real Windows-1252 text has, such as `ß“` and `É®`, are left out.
 _UTF8_CHARACTER = (
     rb"[\xc2-\xc5][\x80-\xbf]|(?:[\xc6-\xdf][\x80-\xbf]){2}|\xcc[\x80-\xbf]"
@@ -136,7 +135,7 @@ def _to_text(data: bytes, encoding: str | None) -> tuple[str, str]:
 
     # A file with characters in UTF-8 is damaged UTF-8. As Windows-1252 they would all be garbled.
     encodings = ["utf_16"] if re.search(_UTF8_CHARACTER, data) else ["utf_16", "cp1252"]
-    match = from_bytes(data, cp_isolation=encodings, threshold=_ANY_MESS).best()
+    match = from_bytes(data, cp_isolation=encodings, threshold=_MAX_MESS_RATIO).best()
     if match is None:
         raise OptionsNeeded(
             f"line {line} has bytes that are not UTF-8, and the file is not all Windows-1252 or "
