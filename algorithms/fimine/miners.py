@@ -141,6 +141,25 @@ _COMPILED = (
         tasks=("maximal",),
         threaded=True,
     ),
+    Miner(
+        "suffix",
+        "sequences",
+        "fimine.sequences.suffix.search",
+        "the tuned engine: delivery and reduction, and a mask of the items in each suffix",
+        "after Uno's lecture; closed and maximal sequences as in BIDE",
+        options={
+            "reduce": switch("copy the suffixes without the items that have become infrequent"),
+            "bitmaps": switch("where few items are left, hold those of each suffix as bits"),
+        },
+        threaded=True,
+    ),
+    Miner(
+        "prefixspan",
+        "sequences",
+        "fimine.sequences.baselines.prefixspan",
+        "pattern growth with pseudo-projection; closed and maximal sequences as in BIDE",
+        "Pei et al. (ICDE 2001); Wang and Han (ICDE 2004)",
+    ),
 )
 
 

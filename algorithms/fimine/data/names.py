@@ -35,6 +35,14 @@ def typed(texts: list[str]) -> list[Any]:
     return list(map(int, texts)) if all(map(_NUMERAL.fullmatch, texts)) else texts
 
 
+def sorted_by_name(objects: Sequence[Any], ids: Iterable[int]) -> list[int]:
+    """Ids in the order of their names, or of the names' text if they cannot be compared."""
+    try:
+        return sorted(ids, key=objects.__getitem__)
+    except TypeError:
+        return sorted(ids, key=lambda item: repr(objects[item]))
+
+
 class StringTable:
     """Names as they are printed: `text[starts[i]:starts[i + 1]]` is name i and a blank."""
 
@@ -61,6 +69,24 @@ class StringTable:
     def tobytes(self) -> bytes:
         return self.text[:-_PADDING].tobytes()
 
+    def find(self, word: str) -> int:
+        """The index of a name that has no blank, or -1."""
+        start = (b" " + self.tobytes()).find(f" {word} ".encode())
+        return -1 if start < 0 else int(np.searchsorted(self.starts, start))
+
+    def plus(self, text: str) -> "StringTable":
+        """This table with one more text at its end."""
+        joined = self.tobytes() + text.encode()
+        return StringTable(joined, np.append(self.starts, len(joined)))
+
+    def take(self, indexes: NDArray[Any]) -> "StringTable":
+        """The table of the texts with these indexes."""
+        ends = self.starts[indexes + 1]
+        lengths = ends - self.starts[indexes]
+        starts = np.append(0, np.cumsum(lengths))
+        letters = np.arange(starts[-1]) + np.repeat(ends - starts[1:], lengths)
+        return StringTable(self.text[letters].tobytes(), starts)
+
 
 class Names(Sequence[Any]):
     """A list of names that comes from objects or from a file's text, and converts on demand.
@@ -69,6 +95,7 @@ class Names(Sequence[Any]):
     """
 
     divider: int | None = None  # the id that stands between two sides; see `TwoSidedNames`
+    has_events = False  # whether the ids are those of sequences; see `ElementNames`
     are_sorted = False  # whether the names of each side are known to be in their order
 
     def __init__(self, source: Iterable[Any] | StringTable) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fimine.data.names import Names
+from fimine.data.names import Names, StringTable
 from fimine.errors import InputError
 from fimine.files import Destination, open_output, write_all
 
@@ -25,6 +25,19 @@ def split_lists(offsets: NDArray[np.int64], ids: NDArray[np.int32]) -> list[list
     """The Python list `ids[offsets[i]:offsets[i + 1]]` for each i."""
     listed = ids.tolist()
     return [listed[start:end] for start, end in pairwise(offsets.tolist())]
+
+
+def format_lists(
+    offsets: NDArray[np.int64], ids: NDArray[np.int32], words: StringTable, end: str
+) -> Iterator[NDArray[np.uint8]]:
+    """The text of lists of ids, some lists at a time: each id's word, and `end` after each list."""
+    words, n_lists = words.plus(end), len(offsets) - 1  # `end` is written as one more word.
+    step = max(1, _ELEMENTS_PER_PIECE * n_lists // max(1, len(ids)))
+    for first in range(0, n_lists, step):
+        bounds = offsets[first : first + step + 1]
+        part = np.insert(ids[bounds[0] : bounds[-1]], bounds[1:] - bounds[0], len(words.starts) - 2)
+        table = words.take(part)
+        yield table.text[: table.starts[-1]]
 
 
 def check_lists(offsets: ArrayLike, ids: ArrayLike, names: Names) -> NDArray[np.int64]:
@@ -149,16 +162,7 @@ class Transactions:
 
     def text_pieces(self) -> Iterator[NDArray[np.uint8]]:
         """The text of the FIMI file, some rows at a time."""
-        table = self.names.string_table
-        # The end of a line is written as if it were one more item.
-        letters = np.append(table.text[: table.starts[-1]], np.uint8(ord("\n")))
-        starts = np.append(table.starts, len(letters))
-        step = max(1, _ELEMENTS_PER_PIECE * self.n_rows // max(1, len(self.items)))
-        for first in range(0, self.n_rows, step):
-            offsets = self.offsets[first : first + step + 1]
-            items = self.items[offsets[0] : offsets[-1]]
-            words = np.insert(items, offsets[1:] - offsets[0], self.n_items)
-            yield letters[ranges(starts[words], starts[words + 1])]
+        return format_lists(self.offsets, self.items, self.names.string_table, "\n")
 
     def __repr__(self) -> str:
         return f"<Transactions: {self.n_rows:,} rows, {self.n_items:,} items>"

@@ -1,6 +1,5 @@
 """The public function that finds itemsets."""
 
-import logging
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -10,8 +9,8 @@ import numpy as np
 from fimine.data.lengths import Lengths
 from fimine.data.support import Support
 from fimine.data.transactions import Transactions
-from fimine.errors import InputError, check_integer
 from fimine.itemsets.kind import ITEMSETS
+from fimine.itemsets.thresholds import count_support, parse_thresholds
 from fimine.miners import get_miner
 from fimine.readers.read_transactions import read_transactions
 from fimine.runtime.pool import WorkerPool, resolve_threads
@@ -54,24 +53,11 @@ def find_itemsets(
     [((7, 9), 4), ((1, 7, 9), 3), ((2, 7, 9), 3)]
     """
     chosen, lengths = get_miner(ITEMSETS.name, miner), Lengths.parse(min_length, max_length)
-    k = None if top is None else check_integer("top", top, 1)
-    if min_support is None and k is None:
-        raise InputError("give a support, or ask for the top k itemsets")
-    if min_support is None and task == "maximal":
-        raise InputError("which itemsets are maximal depends on the support; give one with top")
-    support = Support.parse(1 if min_support is None else min_support)
+    support, k = parse_thresholds(ITEMSETS, task, min_support, top)
     reading = {name: options.pop(name) for name in ITEMSETS.data.read_options if name in options}
     options, n_threads = chosen.resolve(task, options), resolve_threads(threads)
     rows = read_transactions(data, threads=n_threads, **reading)
-    count = min(support.count(rows.n_rows), rows.n_rows + 1)
-    if count > rows.n_rows > 0:
-        logging.getLogger("fimine").warning(
-            "nothing is frequent, because the support %s is more than the number of transactions, "
-            "%d; for a share of them, write it like 50%% or 0.5",
-            support,
-            rows.n_rows,
-        )
-
+    count = count_support(ITEMSETS, support, rows.n_rows)
     required, excluded = (
         rows.names.ids_of(() if items is None else items, "item")
         for items in (containing, excluding)

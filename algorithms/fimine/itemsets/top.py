@@ -1,4 +1,4 @@
-"""The k most frequent itemsets, from any miner: find the support that the k-th has."""
+"""The k most frequent itemsets or sequences, from any miner: find the support that the k-th has."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from fimine.data.sequences import Sequences
 from fimine.data.transactions import Transactions
 from fimine.runtime.pool import WorkerPool
 from fimine.search.ordered import OrderedResults
@@ -13,7 +14,7 @@ from fimine.search.results import Results
 from fimine.search.running import PreparedSearch
 
 _ADVICE = (
-    "Ask for fewer, for shorter or for closed itemsets, or give a support, which needs no order"
+    "Ask for fewer, for shorter or for closed patterns, or give a support, which needs no order"
 )
 _FEW = 1 << 16  # results that are listed in less time than another search would take
 
@@ -25,7 +26,7 @@ class TopResults(OrderedResults[tuple[tuple[Any, ...], int]]):
         self,
         unranked: Results[Any],
         k: int,
-        data: Transactions,
+        data: Transactions | Sequences,
         floor: int,
         search_at: Callable[[int], Callable[[WorkerPool], None]] | None,
     ) -> None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from fimine.errors import InputError, unknown
 from fimine.files import strip_compression
 
-TRANSACTIONS, GRAPHS = "transactions", "graphs"
+TRANSACTIONS, GRAPHS, SEQUENCES = "transactions", "graphs", "sequences"
 DIMACS_START = rb"(?:\s|[c#%][^\r\n]*+)*+p[ \t]+\w+[ \t]+(\d{1,99})[ \t]+(\d{1,99})(?!\S)"
 MATRIX_MARKET_BANNER = rb"(?i)\s*%+[ \t]*MatrixMarket([^\r\n]*)"
 # An object, or an array that starts with a string, an array or an object, or that has only numbers.
@@ -20,7 +20,7 @@ _JSON_START = rb'\s*(?:\{\s*"[^"]*"\s*:|\[\s*(?:["\[{]|(?:-?\d+\s*,\s*)*+-?\d*\s
 
 class Format(NamedTuple):
     name: str  # as `--input-format` takes it
-    holds: str  # `TRANSACTIONS` or `GRAPHS`
+    holds: str  # `TRANSACTIONS`, `GRAPHS` or `SEQUENCES`
     description: str
     reader: str  # "module:function" below `fimine.readers`, which is imported when it is needed
     suffixes: tuple[str, ...] = ()
@@ -186,10 +186,37 @@ FORMATS: tuple[Format, ...] = (
         "parquet",
     ),
 )
+# Formats of sequences. A table is read as transactions first, each of which is an event.
+FORMATS += (
+    Format(
+        "tokens",
+        SEQUENCES,
+        "a sequence on each line, in which each token is an event",
+        "sequences.lines:read_text",
+    ),
+    Format(
+        "spmf",
+        SEQUENCES,
+        "SPMF's sequences, in which -1 ends an event and -2 a sequence",
+        "sequences.lines:read_text",
+    ),
+    *(
+        format._replace(holds=SEQUENCES, description=description)
+        for name, description in (
+            ("csv", "a table with commas, semicolons, tabs or bars between its fields"),
+            ("json", "a JSON document of a table"),
+            ("jsonl", "JSON Lines, with a record on each line"),
+            ("parquet", "a Parquet table"),
+            ("excel", "a sheet of an Excel or OpenDocument workbook"),
+        )
+        for format in FORMATS
+        if (format.holds, format.name) == (TRANSACTIONS, name)
+    ),
+)
 
 
 def formats_of(holds: str) -> dict[str, Format]:
-    """The formats of transactions or of graphs, by name."""
+    """The formats of one type of data, by name."""
     return {format.name: format for format in FORMATS if format.holds == holds}
 
 

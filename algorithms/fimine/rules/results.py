@@ -143,7 +143,7 @@ class Rules(Results[Rule]):
         by_name = NameOrder(self._names)
         with closing(self.batches()) as batches:
             for batch in map(by_name.apply, batches):
-                sides = zip(*to_tuples(batch, by_name.names, by_name.divider), strict=True)
+                sides = zip(*to_tuples(batch, by_name.names, self._names), strict=True)
                 numbers: list[NDArray[Any]] = [batch.supports, *self._measure(batch, RANKABLE)]
                 yield from map(Rule._make, zip(*sides, *(n.tolist() for n in numbers), strict=True))
 

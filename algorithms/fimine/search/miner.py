@@ -64,7 +64,8 @@ class PythonMiner(Miner):
 
     For itemsets, `search(rows, min_support, task, **options)` gets a sorted list for each row,
     and yields `(ids, support)`. For cliques, `search(neighbours, task, **options)` gets a set for
-    each vertex, and yields the ids of each clique.
+    each vertex, and yields the ids of each clique. For sequences it is as for itemsets, but a row
+    and a pattern are lists of events, and an event is a list of ids.
     """
 
     def load(self, shape: ResultShape) -> Callable[..., None]:

@@ -24,7 +24,7 @@ class OrderedResults(Results[Result]):
 
         by_name = NameOrder(self._names)
         for batch in materialize(self._prepared, by_name, self._estimate):
-            yield from to_tuples(batch, by_name.names)
+            yield from to_tuples(batch, by_name.names, self._names)
 
     def _write(self, stream: IO[bytes], format: str) -> int:
         by_name, count = NameOrder(self._names), 0

@@ -28,14 +28,32 @@ def run_generator(
     """Take the place of a compiled `search(data, *thresholds, task, pool, **options)`."""
     *thresholds_and_task, pool = arguments
     results = generate(data.to_python(), *thresholds_and_task, **options)
-    if shape.has_support:
+    if shape.has_events:
+        sequences = (_as_elements(name, result) for result in results)
+        _record(name, sequences, 2 * len(data.names), range(1, data.n_rows + 1), pool, True)
+    elif shape.has_support:
         _record(name, results, len(data.names), range(1, data.n_rows + 1), pool)
     else:
         _record(name, ((ids, 0) for ids in results), len(data.names), range(1), pool)
 
 
+def _as_elements(name: str, result: Any) -> tuple[list[int], Any]:
+    """Flatten a result whose pattern is a list of events; see `fimine.data.sequences`."""
+    try:
+        events, support = result
+        sets = [sorted(event) for event in events]
+        return [2 * item + (item == ids[-1]) for ids in sets for item in ids], support
+    except (TypeError, ValueError):
+        raise InputError(f"{name} yielded {result!r}, which is not (events, support)") from None
+
+
 def _record(
-    name: str, results: Iterable[Any], n_ids: int, possible_supports: range, pool: WorkerPool
+    name: str,
+    results: Iterable[Any],
+    n_ids: int,
+    possible_supports: range,
+    pool: WorkerPool,
+    may_repeat: bool = False,
 ) -> None:
     """Pass results on in batches. Compiled code trusts its input, so each is checked here."""
     words = array("i")
@@ -48,8 +66,12 @@ def _record(
             raise InputError(f"{name} yielded {result!r}, which is not (ids, support)") from None
         if not ids:
             continue
-        is_set = len(set(ids)) == len(ids) <= pool.longest and min(ids) >= 0 and max(ids) < n_ids
-        if not is_set or supports[0] not in possible_supports:
+        fits = len(ids) <= pool.longest and min(ids) >= 0 and max(ids) < n_ids
+        if (
+            not fits
+            or not (may_repeat or len(set(ids)) == len(ids))
+            or supports[0] not in possible_supports
+        ):
             raise InputError(f"{name} yielded {result!r}, which cannot be in this data")
         words.append(len(ids))
         words += supports + ids

@@ -100,7 +100,7 @@ class Results(Generic[Result]):
 
         hashes = hash_names(self._names)
         sinks = self._prepared.run(
-            lambda out, pool: Digester(out, hashes, pool.check),
+            lambda out, pool: Digester(out, hashes, self._shape, pool.check),
             count=lambda sinks: sum(sink.sums.count for sink in sinks),
         )
         return Digest.of(sink.sums for sink in sinks)
@@ -131,6 +131,7 @@ class Results(Generic[Result]):
         Itemsets have the columns `support` (a fraction), `itemsets` (frozensets) and `count`. The
         most frequent come first, then the shortest, and then they go by name. Cliques have the
         columns `clique` and `size`, and bicliques `left` and `right`; the largest come first.
+        Sequences have `support`, `sequence` (tuples of tuples) and `count`.
         """
         from fimine.sinks.frames import make_frame
         from fimine.sinks.ordering import NameOrder
@@ -168,7 +169,7 @@ class Results(Generic[Result]):
 
         names = np.fromiter(self._names, object, len(self._names))
         with closing(self._prepared.batches()) as batches:
-            lists = (to_tuples(batch, names, self._names.divider) for batch in batches)
+            lists = (to_tuples(batch, names, self._names) for batch in batches)
             yield from chain.from_iterable(lists)
 
     def __bool__(self) -> bool:
@@ -245,7 +246,7 @@ class Results(Generic[Result]):
         from fimine.sinks.text import TextWriter
 
         string_table = self._names.string_table
-        return lambda out, write: TextWriter(out, string_table, write)
+        return lambda out, write: TextWriter(out, string_table, self._shape, write)
 
 
 def _count_lines(writers: list[LineSink]) -> int:

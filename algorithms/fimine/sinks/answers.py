@@ -2,10 +2,12 @@
 
 A line has the form that `ResultShape` describes. A support may also be written as SPMF writes it,
 `1 2 #SUP: 5`. A result with an empty side, such as the empty itemset, is ignored. So is
-the value of a measure, since programs round it in different ways.
+the value of a measure, since programs round it in different ways. In a sequence without any -1,
+each token is an event.
 """
 
 import re
+from itertools import groupby
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -28,7 +30,7 @@ from fimine.sinks.digest import (
 )
 from fimine.sinks.shape import ResultShape
 
-# A result as text shows it: a frozenset of names for each side, and then the support or None.
+# A result as text shows it: a frozenset of names for each side or event, and the support or None.
 TextResult = tuple[Any, ...]
 
 _OPEN, _CLOSE, _COMMA, _ZERO = b"(),0"
@@ -51,6 +53,7 @@ class AnswerReader(Struct):
     sums: PartialDigest
     has_supports: bool
     has_measure: bool
+    has_events: bool
     n_dividers: int
     divider: int  # its bytes, as a word
     divider_length: int
@@ -74,6 +77,7 @@ class AnswerReader(Struct):
             self.n_numbered, self.hashes = len(self._names), hash_names(self._names)
         self.has_supports, self.n_dividers = shape.has_support, shape.n_dividers
         self.has_measure, self._divider = bool(shape.measures), shape.divider.encode()
+        self.has_events = shape.has_events
         self.divider = int.from_bytes(self._divider, "little")
         self.divider_length = len(self._divider)
         self.collected: list[TextResult] = []
@@ -95,9 +99,11 @@ class AnswerReader(Struct):
             raise InputError(f"line {self.n_lines + 1} is {line!r}, {self._explain(line)}")
         for start, end, support in self._hits[: self.n_hits].tolist():
             sides = [tokens := text[start:end].tobytes().split()]
-            if self.n_dividers:
-                middle = tokens.index(self._divider)
-                sides = [tokens[:middle], tokens[middle + 1 :]]
+            if (self.n_dividers or self.has_events) and self._divider in tokens:
+                runs = groupby(tokens, self._divider.__eq__)
+                sides = [list(run) for is_divider, run in runs if not is_divider]
+            elif self.has_events:
+                sides = [[token] for token in tokens]
             sets = (frozenset(map(self._name_of, side)) for side in sides)
             self.collected.append((*sets, support if self.has_supports else None))
 
@@ -115,6 +121,8 @@ class AnswerReader(Struct):
                 "make the program write the number of rows, as in '1 2 (5)'"
             )
         items = f"1 2 {self._divider.decode()} 3 4" if self.n_dividers else "1 2"
+        if self.has_events:
+            return "where '1 2 -1 3 -1 #SUP: 5' or '1 3 (5)' is expected"
         if self.has_measure:
             return f"where '{items} (5, 0.7)' is expected"
         form = f"'{items} (5)' or '{items} #SUP: 5'" if self.has_supports else f"'{items}'"
@@ -180,6 +188,15 @@ def _is_divider(reader: AnswerReader, token: Bytes) -> bool:
     return as_int64s(token)[0] & low_bits(8 * length) == reader.divider and token[length] <= SPACE
 
 
+@inlined
+def _hash_as_events(reader: AnswerReader, marks: Int32s, count: int) -> int:
+    """The sum of the hashes of `count` tokens, each of which is an event."""
+    total = 0
+    for event in range(count):
+        total += hash_on_side(_hash_item(reader, reader.text + marks[event]), event)
+    return total
+
+
 @entry("the reader of answers")
 def _digest_lines(reader: AnswerReader, length: int) -> int:
     """Return `_FINE`, `_NOT_TEXT`, or where the first malformed line starts."""
@@ -203,12 +220,16 @@ def _digest_lines(reader: AnswerReader, length: int) -> int:
         has_empty_side = False
         for item in range(n_items):
             name = text + marks[first + item]
-            if reader.n_dividers and _is_divider(reader, name):
+            if (reader.n_dividers or reader.has_events) and _is_divider(reader, name):
                 has_empty_side |= item == side_start
                 side, side_start = side + 1, item + 1
             else:
                 items_hash += hash_on_side(_hash_item(reader, name), side)
-        if n_items and side != reader.n_dividers:
+        if reader.has_events:
+            side_start = 0  # The last event may be followed by a divider, too.
+            if not side:
+                items_hash = _hash_as_events(reader, marks + first, n_items)
+        elif n_items and side != reader.n_dividers:
             return marks[first]
         if n_items > side_start and not has_empty_side:
             sums.count += 1

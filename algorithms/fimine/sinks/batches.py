@@ -68,6 +68,14 @@ def split_sides(batch: Batch, divider: int) -> Batch:
     return Batch(batch.items[~is_divider], ends.astype(np.int32), np.zeros(len(ends), np.int32))
 
 
+def split_events(batch: Batch) -> tuple[Batch, Batch]:
+    """Return the events of sequences as results, and the sequences as lists of those events."""
+    ends = (np.flatnonzero(batch.items & 1) + 1).astype(np.int32)
+    counts = np.searchsorted(ends, batch.ends, "right").astype(np.int32)
+    sequences = Batch(np.arange(len(ends), dtype=np.int32), counts, batch.supports)
+    return Batch(batch.items, ends, np.zeros_like(ends)), sequences
+
+
 class Batcher(Struct):
     cursor: RecordCursor
     items: Int32s

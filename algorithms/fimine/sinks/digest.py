@@ -1,9 +1,9 @@
 """A fingerprint of a set of results that does not depend on their order or that of their items.
 
 An item's hash comes from the bytes of its name, and from its side where a result has two.
-A result's hash is a hash of the sum of its items'
-hashes and its support's. The digest is the sum of those modulo 2**64, kept in buckets by their
-top bits, so that where two digests differ a second pass can collect one bucket and compare it.
+Each event of a sequence counts as a side, so the order of events matters. A result's hash is a hash
+of the sum of its items' hashes and its support's. The digest is the sum of those modulo 2**64, kept
+in buckets by their top bits, so that where two digests differ a second pass can compare one bucket.
 """
 
 from collections.abc import Callable, Iterable
@@ -13,12 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimine.data.names import Names
+from fimine.data.sequences import ElementNames
 from fimine.native.bits import fibonacci_hash, low_bits, lowest_bit, mix, shift_down
 from fimine.native.callbacks import Callback, invoke
 from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Bytes, Int64s, as_bytes, as_int64s
 from fimine.native.structs import Struct
 from fimine.runtime.records import MAX_CHOICES, RecordBuffer, RecordCursor, advance
+from fimine.sinks.shape import ResultShape
 
 _BUCKET_BITS = 12
 N_BUCKETS = 1 << _BUCKET_BITS
@@ -98,7 +100,7 @@ def add_result(buckets: Int64s, items_hash: int, support: int) -> int:
 
 @inlined
 def hash_on_side(name_hash: int, side: int) -> int:
-    """A name counts as another item on the right side (1) than on the left side (0)."""
+    """A name counts as another item on each side, or in each event. The first is number 0."""
     return mix(name_hash + side) if side else name_hash
 
 
@@ -113,6 +115,8 @@ def _hash_names(
 
 def hash_names(names: Names) -> NDArray[np.int64]:
     """The hash of each id. That of a divider is 0."""
+    if isinstance(names, ElementNames):
+        return np.repeat(hash_names(Names(names.item_words)), 2)
     hashes, table = np.zeros(len(names), np.int64), names.string_table
     for side, ids in enumerate(names.side_ranges):
         _hash_names(table.text, table.starts[ids.start :], hashes[ids.start : ids.stop], side)
@@ -125,10 +129,16 @@ class Digester(Struct):
     check: Callback
     hashes: Int64s  # of each item
     prefixes: Int64s  # the sum for the first n fixed items
+    ends_event: int  # the bit of an id that ends an event, if results have events
+    n_events: Int64s  # how many events the first n fixed items end
     subsets: Int64s  # the sum for each subset of the low choices, then of the high ones
 
     def __init__(
-        self, out: RecordBuffer, hashes: NDArray[np.int64], check: Callable[[], None]
+        self,
+        out: RecordBuffer,
+        hashes: NDArray[np.int64],
+        shape: ResultShape,
+        check: Callable[[], None],
     ) -> None:
         super().__init__(
             cursor=RecordCursor(out),
@@ -136,6 +146,8 @@ class Digester(Struct):
             check=Callback(check),
             hashes=hashes,
             prefixes=np.zeros(np.size(out.items), np.int64),
+            ends_event=shape.has_events,
+            n_events=np.zeros(np.size(out.items), np.int64),
             subsets=np.zeros(2 << _HALF, np.int64),
         )
 
@@ -158,10 +170,13 @@ def _sum_subsets(digester: Digester) -> None:
 def _digest(digester: Digester) -> None:
     cursor, hashes, prefixes = digester.cursor, digester.hashes, digester.prefixes
     low, high, buckets = digester.subsets, digester.subsets + (1 << _HALF), digester.sums.buckets
+    n_events, ends_event = digester.n_events, digester.ends_event
     count, next_check = 0, _CHECK_INTERVAL
     while advance(cursor):
         for position in range(cursor.n_unchanged, cursor.n_fixed):
-            prefixes[position + 1] = prefixes[position] + hashes[cursor.fixed[position]]
+            item, event = cursor.fixed[position], n_events[position]
+            prefixes[position + 1] = prefixes[position] + hash_on_side(hashes[item], event)
+            n_events[position + 1] = event + (item & ends_event)
         if cursor.n_choices:
             _sum_subsets(digester)
         base, masks, supports = prefixes[cursor.n_fixed], cursor.masks, cursor.supports

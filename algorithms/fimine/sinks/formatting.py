@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimine.data.names import StringTable, format_name
+from fimine.data.sequences import format_item
 from fimine.files import write_all
 from fimine.native.jit import entry, inlined
 from fimine.native.pointers import Bytes, Int32s, Int64s
@@ -62,6 +63,8 @@ class _Style(NamedTuple):
     close: str  # what follows the measures
     infinity: str = "inf"
     digits: int = 15  # the significant digits of a measure
+    # In a sequence, what comes before the first event, after each, and between two.
+    events: tuple[str, str, str] = ("[", "]", ", [")
 
 
 def _style(format: str, shape: ResultShape) -> _Style:
@@ -81,12 +84,16 @@ def _style(format: str, shape: ResultShape) -> _Style:
         labels = {measure: f', "{measure}": ' for measure in shape.measures}
         return _Style("", start, _json, ", ", divider, end, labels, "}\n", infinity="null")
     assert format == "fimi"
+    before, after = shape.around_support
+    if shape.has_events:
+        end, events = f" {before}{{count}}", ("", f" {shape.divider}", " ")
+        return _Style("", "", format_item, " ", "", end, {}, f"{after}\n", events=events)
 
     def word(name: Any) -> str:
         text = format_name(name)
         return f'"{text}"' if shape.n_dividers and text == shape.divider else text
 
-    end, close = (" ({count}", ")\n") if shape.has_support else ("", "\n")
+    end, close = (f" {before}{{count}}", f"{after}\n") if shape.has_support else ("", "\n")
     labels = dict.fromkeys(shape.measures[:1], ", ")
     return _Style("", "", word, " ", f" {shape.divider} ", end, labels, close, digits=6)
 
@@ -118,11 +125,14 @@ class LineEncoder:
         self._shape, self._n_rows, self._measure = shape, n_rows, measure
         self._labels = StringTable.of([*style.labels.values(), style.close, style.infinity])
         self._divider = -1 if by_name.divider is None else by_name.divider
+        # Of a sequence, each odd id ends an event. Other results are as if that made no difference.
+        first, after, self._between = style.events if shape.has_events else ("", "", style.between)
+        endings = style.between, after + self._between
         words = (
-            style.divider if item == self._divider else style.name(name) + style.between
+            style.divider if item == self._divider else style.name(name) + endings[item & 1]
             for item, name in enumerate(by_name.names)
         )
-        self._words = StringTable.of([style.start, *words])
+        self._words = StringTable.of([style.start + first, *words])
         self._widths = np.diff(self._words.starts)[1:]
         self._widest = int(self._widths.max(initial=0))
         # The end of a line is formatted once for each number. Its span is `start << 8 | length`.
@@ -143,7 +153,7 @@ class LineEncoder:
         lines = _Lines(
             words=self._words.text,
             word_starts=self._words.starts,
-            between=len(self._style.between),
+            between=len(self._between),
             divider=self._divider,
             endings=self._endings,
             ending_spans=self._spans,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.data.names import Names
+from fimine.data.names import Names, sorted_by_name
 from fimine.native.bits import low_bits, popcount
 from fimine.native.jit import entry, inlined, kernel
 from fimine.native.pointers import Int32s, Int64s, as_int32s, copy
@@ -28,18 +28,20 @@ class NameOrder:
     def __init__(self, names: Names) -> None:
         objects, order = names.objects, np.arange(len(names))
         for side in [] if names.are_sorted else names.side_ranges:
-            try:
-                ids = sorted(side, key=objects.__getitem__)
-            except TypeError:
-                ids = sorted(side, key=lambda item: repr(objects[item]))
-            order[side.start : side.stop] = ids
+            order[side.start : side.stop] = sorted_by_name(objects, side)
         self.names = np.fromiter(objects, object, len(objects))[order]
         self.divider, self.side_ranges = names.divider, names.side_ranges
+        self.has_events = names.has_events
         self.ranks = np.empty(len(order), np.int32)
         self.ranks[order] = np.arange(len(order))
 
     def apply(self, batch: Batch) -> Batch:
-        """The same results in the new numbers, with the items of each in ascending order."""
+        """The same results in the new numbers, with the items of each in ascending order.
+
+        Events keep their order, and the items within each are in the order of their names already.
+        """
+        if self.has_events:
+            return batch._replace(items=self.ranks[batch.items])
         lengths = np.diff(batch.ends, prepend=0)
         if lengths.max() > _MAX_TO_COMPARE:
             keys = np.repeat(np.arange(len(lengths)) << 32, lengths) | self.ranks[batch.items]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fimine.errors import InputError, import_extra
 from fimine.files import write_all
-from fimine.sinks.batches import Batch, Measure, split_sides
+from fimine.sinks.batches import Batch, Measure, split_events, split_sides
 from fimine.sinks.ordering import NameOrder
 from fimine.sinks.shape import ResultShape
 
@@ -67,7 +67,12 @@ class ParquetWriter:
         return pa.table(columns | dict(zip(measures, self._measure(batch, measures), strict=True)))
 
     def _lists(self, batch: Batch) -> list[Any]:
-        """A column of lists for each side."""
+        """A column of lists for each side. A sequence is a list of such lists."""
+        if self._shape.has_events:
+            column = self._sides[0][1].take(batch.items)
+            for level in split_events(batch):
+                column = pa.ListArray.from_arrays(np.append(np.int32(0), level.ends), column)
+            return [column]
         sets = batch if self._divider is None else split_sides(batch, self._divider)
         lengths, columns = np.diff(sets.ends, prepend=0), []
         for side, (first, names) in enumerate(self._sides):

@@ -1,4 +1,4 @@
-"""Results as lines of text: `1 2 3 (100)`, or `1 2 3` where results have no support.
+"""Results as lines of text: `1 2 (100)`, `1 -1 2 -1 #SUP: 100`, or `1 2` without a support.
 
 For frequent itemsets this is most of the job, so no line is built name by name. A line is a few
 fixed-width copies: the prefix that it shares with its record, the text of its choices, and its
@@ -28,13 +28,14 @@ from fimine.runtime.records import (
     RecordBuffer,
     choices_of,
 )
+from fimine.sinks.shape import ResultShape
 
 _FLUSH_AT = 3 << 20  # each flush takes the GIL, so smaller ones make threads wait for each other
 _BLOCK = 1 << 14  # bytes of lines that are doubled; they stay in the first-level cache
 _HALF = MAX_CHOICES // 2
 _ENDINGS = 1 << 14  # supports whose text is remembered
 _ENDING = 16  # bytes for one; the last holds its length
-_OPEN, _CLOSE, _NEWLINE, _ZERO = b"()\n0"
+_NEWLINE, _ZERO, _DIGITS = b"\n0d"
 
 
 class TextWriter(Struct):
@@ -52,7 +53,7 @@ class TextWriter(Struct):
     subsets: Bytes  # each subset of the low choices, then of the high ones, `stride` apart
     subset_lengths: Int64s
     stride: int
-    endings: Bytes
+    endings: Bytes  # and after them their template, with `d` for the digits
     ending_supports: Int32s  # the support that each ending stands for
     block: Bytes
     line_starts: Int64s  # of the lines being doubled, and their end
@@ -62,12 +63,17 @@ class TextWriter(Struct):
         self,
         out: RecordBuffer,
         string_table: StringTable,
+        shape: ResultShape,
         write: Callable[[memoryview], object],
     ) -> None:
         longest_name = int(np.diff(string_table.starts).max(initial=0))
         n_items = np.size(out.items)
-        # A line has each name once at most.
-        line = min(n_items * longest_name, len(string_table.text)) + 128
+        line = n_items * longest_name + 128
+        if not shape.has_events:  # A line has each name once at most.
+            line = min(line, len(string_table.text) + 128)
+        template = f"{'d'.join(shape.around_support)}\n".encode()
+        endings = np.empty(_ENDINGS * _ENDING + len(template), np.uint8)
+        endings.data[-len(template) :] = template
         stride = -(-_HALF * longest_name // 32) * 32
         self._text = np.empty(_FLUSH_AT + 4 * _BLOCK + 4 * line, np.uint8)
         self._write, out.line_cost = write, 1
@@ -84,7 +90,7 @@ class TextWriter(Struct):
             subsets=np.empty((2 << _HALF) * stride + 128, np.uint8),
             subset_lengths=np.zeros(2 << _HALF, np.int64),
             stride=stride,
-            endings=np.empty(_ENDINGS * _ENDING, np.uint8),
+            endings=endings,
             ending_supports=np.zeros(_ENDINGS, np.int32),
             block=np.empty(2 * _BLOCK + line, np.uint8),
             line_starts=np.zeros(_BLOCK, np.int64),
@@ -171,15 +177,20 @@ def _format_subsets(writer: TextWriter, choices: Int32s, n_choices: int, slot: i
 
 
 @kernel
-def _format_ending(ending: Bytes, support: int) -> None:
+def _format_ending(ending: Bytes, support: int, template: Bytes) -> None:
     n_digits, rest = 0, support
     while rest:
         n_digits, rest = n_digits + 1, rest // 10
-    ending[0], ending[n_digits + 1], ending[n_digits + 2] = _OPEN, _CLOSE, _NEWLINE
-    ending[_ENDING - 1] = n_digits + 3
-    while n_digits:
-        ending[n_digits] = _ZERO + support % 10
-        n_digits, support = n_digits - 1, support // 10
+    length = 0
+    while length == 0 or template[-1] != _NEWLINE:
+        if template[0] == _DIGITS:
+            for place in range(length + n_digits - 1, length - 1, -1):
+                ending[place], support = _ZERO + support % 10, support // 10
+            length += n_digits
+        else:
+            ending[length], length = template[0], length + 1
+        template += 1
+    ending[_ENDING - 1] = length
 
 
 @inlined
@@ -189,7 +200,7 @@ def _ending(endings: Bytes, known: Int32s, support: int) -> Bytes:
     ending = endings + slot * _ENDING
     if known[slot] != support:
         known[slot] = support
-        _format_ending(ending, support)
+        _format_ending(ending, support, endings + _ENDINGS * _ENDING)
     return ending
 
 

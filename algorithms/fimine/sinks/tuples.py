@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fimine.data.names import Names
 from fimine.native.cpython import (
     add_to_set,
     checked,
@@ -21,7 +22,7 @@ from fimine.native.cpython import (
 )
 from fimine.native.jit import entry
 from fimine.native.pointers import as_int64s
-from fimine.sinks.batches import Batch, split_sides
+from fimine.sinks.batches import Batch, split_events, split_sides
 
 
 @entry(gil=True)
@@ -46,14 +47,31 @@ def _fill(
         start = int(ends[index])
 
 
-def to_tuples(batch: Batch, names: NDArray[np.object_], divider: int | None = None) -> list[Any]:
-    """Each result as `(names, support)`, as `(left, right)`, or as just a tuple of names."""
-    if divider is not None:
-        sides = to_tuples(split_sides(batch, divider), names)
+def to_tuples(batch: Batch, names: NDArray[np.object_], layout: Names | None = None) -> list[Any]:
+    """Each result as `(names, support)`, as `(left, right)`, or as just a tuple of names.
+
+    `layout` tells whether the ids have a divider or events. Each event is a tuple of names.
+    """
+    if layout is not None and layout.has_events:
+        batch, names = with_events_as_names(batch, names)
+    elif layout is not None and layout.divider is not None:
+        sides = to_tuples(split_sides(batch, layout.divider), names)
         return list(zip(sides[::2], sides[1::2], strict=True))
     results = [None] * len(batch.ends)
     _fill(id(results), names.ctypes.data, *batch)
     return results
+
+
+def with_events_as_names(
+    batch: Batch, names: NDArray[np.object_]
+) -> tuple[Batch, NDArray[np.object_]]:
+    """The same sequences with an id for each event, and the tuple that each id stands for."""
+    if np.bitwise_and.reduce(batch.items) & 1:  # Events of one item can share their tuples.
+        used, singles = np.flatnonzero(np.bincount(batch.items)), np.empty(len(names), object)
+        singles[used] = np.fromiter(zip(names[used]), object, len(used))
+        return batch, singles
+    events, sequences = split_events(batch)
+    return sequences, np.fromiter(to_tuples(events, names), object, len(events.ends))
 
 
 @entry(gil=True)

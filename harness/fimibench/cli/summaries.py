@@ -9,6 +9,7 @@ SUMMARIES = {
     "history": "Plot stored runs over their commits, and find where they changed.",
     "mine": "List the frequent, closed or maximal itemsets of a file.",
     "rules": "List the association rules of a file.",
+    "sequences": "List the frequent, closed or maximal sequences of a file.",
     "cliques": "List the cliques or bicliques of a graph.",
     "tree": "Draw the search tree of a textbook miner on a small file.",
     "datasets": "List, fetch, describe and generate datasets.",

@@ -15,7 +15,7 @@ import pytest
 
 import fimine
 from baskets import BASKETS, ITEMS, PAIRS, ROWS, choices_for, lines, read, read_after_asking
-from fimine.readers.formats import FORMATS, TRANSACTIONS
+from fimine.readers.formats import FORMATS, SEQUENCES, TRANSACTIONS
 
 NAMES = [f"@ITEM={number}={item}" for number, item in enumerate(ITEMS, 1)]
 ATTRIBUTES = "% a comment\n@RELATION m\n" + "".join(f"@attribute '{i}' VALUES\n" for i in ITEMS)
@@ -246,7 +246,7 @@ def test_a_small_csv_file_imports_no_heavy_library(tmp_path):
 
 @pytest.mark.parametrize("format", FORMATS, ids=lambda format: format.name)
 def test_the_docs_list_each_format_as_the_table_has_it(format):
-    name = "formats.md" if format.holds == TRANSACTIONS else "cliques.md"
+    name = {TRANSACTIONS: "formats.md", SEQUENCES: "sequences.md"}.get(format.holds, "cliques.md")
     page = (Path(__file__).parents[3] / "docs" / name).read_text("utf-8")
     assert f"\n| `{format.name}` |" in page
     assert all(f"`{suffix}`" in page for suffix in format.suffixes) or name == "cliques.md"

@@ -28,6 +28,7 @@ class Reading(NamedTuple):
     amount: tuple[int, str]  # how much was read, such as (7, "line")
     details: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    ids: Sequence[Column] = ()  # in the layout long, the id columns with a row for each transaction
 
 
 class Frame(ABC):

@@ -155,7 +155,7 @@ def _read_long(
         _refuse_ids_given_once(frame, ids, has_item)
     warn("found no item in", is_kept & ~has_item, "whose ids still count as transactions")
 
-    owners, ids = _number_transactions(ids, is_kept)
+    owners, ids = number_transactions(ids, is_kept)
     if not is_kept.all():
         kept = np.flatnonzero(is_kept[rows])
         rows, items = rows[kept], items.take(kept)
@@ -163,7 +163,7 @@ def _read_long(
     keep_ids(data, ids)
     names = " and ".join(repr(frame.labels[position]) for position in id_positions)
     details = "layout long", f"ids from {names}", f"items from {frame.labels[item_position]!r}"
-    return Reading(data, (frame.n_rows, frame.unit), details, tuple(warnings))
+    return Reading(data, (frame.n_rows, frame.unit), details, tuple(warnings), ids)
 
 
 def _id_column(frame: Frame, position: int) -> Column:
@@ -193,7 +193,7 @@ def _refuse_ids_given_once(frame: Frame, ids: list[Column], has_item: NDArray[np
         )
 
 
-def _number_transactions(
+def number_transactions(
     ids: list[Column], is_kept: NDArray[np.bool_]
 ) -> tuple[NDArray[Any], list[Column]]:
     """Return the transaction of each kept row, and id columns with a row for each transaction."""

@@ -38,6 +38,7 @@ class _Rows(Struct):
     n_rows: int
     items: Int32s
     n_elements: int
+    keeps_repeats: bool
 
     def __init__(self) -> None:
         empty, offsets = np.empty(0, np.int32), np.zeros(1, np.int64)
@@ -62,14 +63,14 @@ def _parse(rows: _Rows, length: int) -> bool:
         offsets[n_rows] = n_elements
     # The processor cannot predict where a line ends, so this loop does not branch on it. At the end
     # of a line it looks up the previous token again, and does not count it.
-    token = 0
+    token, keeps_repeats = 0, rows.keeps_repeats
     for mark in range(first, n_marks):
         is_token = text[marks[mark]] > SPACE
         token = choose(is_token, marks[mark], token)
         found = look_up(vocabulary, text + token)
         items[n_elements] = found[0]
         # `found[1]` is the last line that had this item, so a repeat in one line is not counted.
-        n_elements += is_token & (found[1] <= n_rows)
+        n_elements += is_token & (found[1] <= n_rows + keeps_repeats)
         found[1] = n_rows + 1
         offsets[n_rows + 1] = n_elements
         n_rows += not is_token
@@ -77,8 +78,9 @@ def _parse(rows: _Rows, length: int) -> bool:
     return n_marks >= 0
 
 
-def _read_part(part: Part, failed: threading.Event) -> _Rows:
+def _read_part(part: Part, keep_repeats: bool, failed: threading.Event) -> _Rows:
     rows, bytes_read = _Rows(), 0
+    rows.keeps_repeats = keep_repeats
     for text, length in part.chunks:
         rows.reserve(length, length // 2 + 1, part.growth(bytes_read))
         rows.marks, rows.text = with_room(rows.marks, 0, length + 16, 1), text
@@ -90,10 +92,15 @@ def _read_part(part: Part, failed: threading.Event) -> _Rows:
     return rows
 
 
-def read_lines(stream: IO[bytes], n_threads: int = 1) -> Transactions:
-    """Read a stream as transactions, with a row for each line, including the blank ones."""
+def read_lines(stream: IO[bytes], n_threads: int = 1, keep_repeats: bool = False) -> Transactions:
+    """Read a stream as transactions, with a row for each line, including the blank ones.
+
+    With `keep_repeats`, a row has every token of its line, in order, as a sequence needs.
+    """
     parts = split_into_parts(stream, n_threads, read_chunks(stream))
-    first, *later = run_parallel(lambda index, failed: _read_part(parts[index], failed), len(parts))
+    first, *later = run_parallel(
+        lambda index, failed: _read_part(parts[index], keep_repeats, failed), len(parts)
+    )
     # An empty part is joined to a small file, so that a warm-up on such a file loads all the
     # compiled code that a large one will need.
     rows = _join(first, *later or [_Rows()] * (n_threads > 1))

@@ -1,0 +1,1 @@
+"""Reading sequences: from lines of text, from long tables and their times, and from lists."""

@@ -1,0 +1,1 @@
+"""Frequent, closed and maximal sequences."""

@@ -1,0 +1,1 @@
+"""The published methods that the tuned miner of sequences is compared with."""
