@@ -373,3 +373,35 @@ youtube:
   shape: {left_vertices: 94238, right_vertices: 30087, edges: 293360}
   credit: Group memberships on YouTube, from KONECT (Kunegis 2013); the copy in the repository YupingLu/biclique
   family: bipartite networks
+
+SIGN:
+  kind: sequences
+  file: SIGN.txt
+  sha256: 3c93441fd0fa2b9ebb85b2ef606f1d435596ae8962def78aca5ac27d83188981
+  shape: {rows: 730, items: 267, mean_length: 52.00}
+  credit: Utterances in sign language, from SPMF's collection (Fournier-Viger); the copy in the repository VandinLab/PROMISE
+  family: sequences
+
+LEVIATHAN:
+  kind: sequences
+  file: LEVIATHAN.txt
+  sha256: 05c2749c1be5e8376d426fff74854cad88a69de4350dba075ab93a66397ecb91
+  shape: {rows: 5834, items: 9025, mean_length: 33.81}
+  credit: The sentences of Hobbes's book, from SPMF's collection (Fournier-Viger); the copy in the repository VandinLab/PROMISE
+  family: sequences
+
+BIKE:
+  kind: sequences
+  file: BIKE.txt
+  sha256: 7201244d1f7e64ffc9778714623892337a23fc57919ed367e4ed6e0266b4fbba
+  shape: {rows: 21078, items: 67, mean_length: 7.28}
+  credit: Stations visited by shared bicycles; from the repository VandinLab/PROMISE
+  family: sequences
+
+MSNBC:
+  kind: sequences
+  file: MSNBC.txt
+  sha256: fe431bf7e4a18dfd9a2c26f2c50acc9f58284c6046a45721859d2bd35b08093e
+  shape: {rows: 31790, items: 17, mean_length: 13.33}
+  credit: Page visits at msnbc.com (UCI), the subset in SPMF's collection; the copy in the repository rafkt/C.CPT
+  family: sequences

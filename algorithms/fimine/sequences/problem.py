@@ -46,6 +46,9 @@ class Problem(Struct):
     def __init__(
         self, data: Sequences, min_support: int, task: str, pool: WorkerPool, max_gap: int | None
     ) -> None:
+        order = np.arange(data.n_rows)
+        if task != "all":  # Short sequences are the quickest to rule out an insertion.
+            order = np.argsort(np.diff(data.offsets).clip(0, 255).astype(np.uint8), kind="stable")
         is_frequent, has_sets = data.supports >= min_support, data.has_sets
         items, times, rows = np.empty((3, len(data.elements) + data.n_rows + 2 * LANES32), np.int32)
         items[:LANES32], times[:LANES32] = END, _TIME_OF_END
@@ -63,19 +66,21 @@ class Problem(Struct):
             rows=rows[LANES32:],
             starts=np.zeros(data.n_rows + 1, np.int32),
         )
-        _keep_frequent(self, data.offsets, data.elements, is_frequent.astype(np.int32))
+        _keep_frequent(self, order, data.offsets, data.elements, is_frequent.astype(np.int32))
 
 
 @entry()
 def _keep_frequent(
     problem: Problem,
+    order: NDArray[np.int64],
     offsets: NDArray[np.int64],
     elements: NDArray[np.int32],
     is_frequent: NDArray[np.int32],
 ) -> None:
     items, times, rows, starts = problem.items, problem.times, problem.rows, problem.starts
     size = n_rows = time = 0
-    for row in range(len(offsets) - 1):
+    for index in range(len(order)):
+        row = order[index]
         for position in range(offsets[row], offsets[row + 1]):
             element = elements[np.uint64(position)]
             items[size], times[size], rows[size] = element >> 1, time, n_rows

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from fimibench.store import ContestantInfo
 
-InputFormat = Literal["plain", "adjacency", "from_one"]
+InputFormat = Literal["plain", "adjacency", "from_one", "spmf", "tokens", "signed"]
 Variables = tuple[tuple[str, str], ...]  # environment variables to add, as names and values
 # Importing numpy would start a thread on each core, which no miner uses. Our programs prevent that,
 # so the built-in miners and the peers run in the same way.

@@ -9,19 +9,22 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 import fimine
 from fimibench.contestants.base import InputFormat
 from fimibench.datasets import CatalogEntry, DataGenerator, describe, obtain
+from fimibench.plan import sequence_formats
 from fimibench.plan.sources import Source
 from fimibench.store import DatasetInfo
 from fimine.data.names import Names
 from fimine.errors import InputError, OptionsNeeded
 from fimine.kinds import KINDS
 from fimine.search.kind import Data, DataType
+
+_Rows: TypeAlias = "fimine.Transactions | fimine.Sequences"
 
 SAMPLE_SEED = 1
 MAX_ROWS = 2**31 - 1
@@ -48,14 +51,12 @@ class Input:
             return self.path
         path = self.path.with_stem(f"{self.path.stem}-{input_format}")
         if not path.exists():
-            {"adjacency": _write_adjacency, "from_one": _write_from_one}[input_format](
-                self.path, path
-            )
+            _WRITERS[input_format](self.path, path)
         return path
 
     def ids(self, input_format: InputFormat) -> Names | None:
         """The ids for which the numbers 1, 2, ... stand, if the format renumbers the items."""
-        return self._sorted_ids if input_format == "from_one" else None
+        return None if input_format in ("plain", "adjacency") else self._sorted_ids
 
     @cached_property
     def ids_in_every_row(self) -> list[int]:
@@ -66,7 +67,7 @@ class Input:
 
     @cached_property
     def _sorted_ids(self) -> Names:
-        return Names(sorted(fimine.read_transactions(self.path).names))
+        return Names(sorted(KINDS[self.info.kind].data.read(self.path).names))
 
     def known_count(self, task: str, support: int | None) -> int | None:
         known = self.catalog_entry and self.catalog_entry.known(task, support)
@@ -88,7 +89,7 @@ def prepare(source: Source, stem: Path, data_dir: Path | None) -> Input:
     params, auto_supports = dict(source.swept), []
     data = _read(data_type, original, source.read_options)
     keeps_ids = False
-    if isinstance(data, fimine.Transactions):
+    if isinstance(data, fimine.Transactions | fimine.Sequences):
         if source.rows:
             data = _resample(data, source.rows)
             params["rows"] = data.n_rows
@@ -127,7 +128,7 @@ def _read(data_type: DataType, path: Path, options: dict[str, Any]) -> Data:
     return data
 
 
-def _resample(data: "fimine.Transactions", rows: int | str) -> "fimine.Transactions":
+def _resample(data: _Rows, rows: int | str) -> _Rows:
     """Return a number or a percentage of rows: complete copies of the data, then a sample."""
     if isinstance(rows, str):
         rows = math.ceil(Fraction(rows.rstrip("% ")) * data.n_rows / 100)
@@ -185,3 +186,12 @@ def _write_adjacency(edge_list: Path, path: Path) -> None:
     with path.open("w", encoding="ascii", newline="\n") as file:
         for start, end in pairwise(np.searchsorted(tails, np.arange(vertices + 1))):
             file.write(" ".join(map(str, heads[start:end].tolist())) + "\n")
+
+
+_WRITERS = {
+    "adjacency": _write_adjacency,
+    "from_one": _write_from_one,
+    "spmf": sequence_formats.write_spmf,
+    "tokens": sequence_formats.write_tokens,
+    "signed": sequence_formats.write_signed,
+}

@@ -18,6 +18,7 @@ SMALL = {
     "zipf": {"rows": 700, "long_rows": 2},
     "table": {"rows": 700},
     "independent": {"rows": 700, "items": 12, "density": 0.05},
+    "clicks": {"rows": 700},
     "gnp": {"n": 120, "p": 0.02},
     "moon_moser": {"n": 10},
     "ring": {"n": 120, "distance": 3},

@@ -49,6 +49,8 @@ def _call(job: Job) -> dict[str, Any]:
         )
         return write_or_count_rules(rules, job.output)
     results = function(job.input, job.task, job.support, **job.settings["options"])
+    if job.settings["has_events"]:  # Each event is followed by -1, as SPMF writes it.
+        results = (([w for e in events for w in (*e, -1)], n) for events, n in results)
     if job.settings["has_support"]:
         return write_or_count_itemsets(results, job.output)
     if job.settings["n_sides"] > 1:

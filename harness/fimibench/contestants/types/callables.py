@@ -51,6 +51,7 @@ def callable_contestant(kind: str, miner: MinerSection, place: Workplace) -> Con
         "function": name,
         "options": miner.options,
         "has_support": shape.has_support,
+        "has_events": shape.has_events,
         "n_sides": len(shape.sides),
     }
     sources = (file for path in code for file in [path, *path.rglob("*.py")] if file.is_file())

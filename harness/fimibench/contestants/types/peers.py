@@ -87,6 +87,8 @@ PEERS = {
         "mlxtend's fpgrowth and association_rules",
         compiled=False,
     ),
+    "lcmseq": Peer("sequences", ("all",), "nysol", "lcmseq", "Takeaki Uno's LCM_seq in C", input_format="tokens", is_standalone=True),
+    "htminer": Peer("sequences", ("all",), "effspm", "htminer", "HTMiner in C++, which only counts here", {"interface": "count"}, input_format="signed", is_standalone=True),
     "igraph": Peer(
         "cliques", ("maximal",), "igraph", "igraph", "igraph's search in C", can_count=False
     ),

@@ -6,11 +6,11 @@ To add one, add a row to `PROGRAMS`, and one to the table in docs/contestants.md
 import logging
 import re
 import shlex
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fimibench.config.schema import MinerSection
-from fimibench.contestants.base import Contestant
+from fimibench.contestants.base import Contestant, InputFormat
 from fimibench.contestants.checkout import Workplace
 from fimibench.contestants.types.commands import command_contestant, find_program
 from fimine import InputError
@@ -29,6 +29,7 @@ class Program:
     commands: dict[str, dict[str, str]]
     one_for_each_task: bool = False  # Whether each task has an executable of its own.
     output_is_optional: bool = False
+    input_formats: dict[str, InputFormat] = field(default_factory=dict)  # By kind, if not FIMI's.
     omits: str | None = None
     comment_starts: str = ""
     no_results_error: str | None = None
@@ -75,7 +76,11 @@ PROGRAMS = {
         _for_itemsets(
             "java -jar {path} run MODE {input} {output} {fraction}",
             *("FPGrowth_itemsets", "FPClose", "FPMax"),
-        ),
+        ) | {"sequences": {
+            task: f"java -jar {{path}} run {name} {{input}} {{output}} {{fraction}}"
+            for task, name in zip(TASKS, ("PrefixSpan", "BIDE+", "VMSP"), strict=True)
+        }},
+        input_formats={"sequences": "spmf"},
     ),
 }
 
@@ -107,8 +112,8 @@ def program_contestant(kind: str, task: str, miner: MinerSection, place: Workpla
     contestant = contestant.with_info(implementation=f"{program.title}, at {miner.path}")
     return replace(
         contestant,
-        input_format="from_one",
         output_is_optional=program.output_is_optional,
+        input_format=program.input_formats.get(kind, "from_one"),
         omits=program.omits,
         comment_starts=contestant.comment_starts + program.comment_starts,
         no_results_error=program.no_results_error,

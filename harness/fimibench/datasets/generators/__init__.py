@@ -1,4 +1,4 @@
-"""Seeded generators of transactions and graphs.
+"""Seeded generators of transactions, sequences and graphs.
 
 To add one, write a subclass of `DataGenerator` and list it in `GENERATORS`.
 """
@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from fimibench.datasets.generators.base import DataGenerator
 from fimibench.datasets.generators.graphs import Gnp, MoonMoser, Ring
 from fimibench.datasets.generators.quest import Quest, parse_quest_name
+from fimibench.datasets.generators.sequences import Clicks
 from fimibench.datasets.generators.transactions import Independent, Table, Zipf
 from fimine.errors import InputError, unknown
 
@@ -18,7 +19,7 @@ __all__ = ["GENERATORS", "DataGenerator", "get_generator_class", "make_generator
 
 GENERATORS: dict[str, type[DataGenerator]] = {
     generator.name: generator
-    for generator in (Quest, Zipf, Table, Independent, Gnp, MoonMoser, Ring)
+    for generator in (Quest, Zipf, Table, Independent, Clicks, Gnp, MoonMoser, Ring)
 }
 
 

@@ -49,7 +49,7 @@ class DataGenerator(BaseModel):
         )
 
     def write(self, destination: Destination) -> None:
-        """Write a FIMI file or an edge list. A file appears only when it is complete."""
+        """Write a line of numbers for each row. A file appears only when it is complete."""
         with open_output(destination) as stream:
             for block in self.blocks(np.random.default_rng(self.seed)):
                 write_all(stream, _format_block(block))

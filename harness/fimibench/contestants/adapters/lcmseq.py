@@ -1,0 +1,20 @@
+"""Calls Uno's LCM_seq. Its mode `C` counts each sequence once, however often it holds a pattern."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fimibench.contestants.adapters import uno
+
+if TYPE_CHECKING:
+    from fimibench.contestants.base import Job
+
+MAIN = uno.load("lcmseq")
+
+
+def run(job: Job) -> dict[str, Any]:
+    if not Path(job.input).stat().st_size:
+        sys.exit("LCM_seq cannot take events that have several items")
+    return uno.call(MAIN, ["Cf" if job.output else "C", job.input, str(job.support)], job.output)
