@@ -73,6 +73,7 @@ class Contestant:
     input_format: InputFormat = "plain"
     warms_up: bool = True  # Whether it is called on a tiny input before it is measured.
     can_count: bool = True  # Whether it can give the number of results without writing them.
+    can_write: bool = True  # If not, only its number of results is verified.
     # Whether it is a complete C program that Python only starts, and so is not charged for Python.
     is_standalone: bool = False
     omits: str | None = None  # The results that it leaves out by convention.

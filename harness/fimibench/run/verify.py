@@ -84,6 +84,7 @@ class Verifier:
             for contestant in contestants
         ]
         votes = [a for a in [reference_answer, *answers] if a and a.outcome.status == "ok"]
+        votes = [a for a in votes if a.contestant.can_write or not self._by_digest]
         # Programs that share a convention must not outvote the answer that is right without it.
         votes = [a for a in votes if not self._has_undeclared_omission(a, reference_answer)]
         if reference_answer and self._stands_alone(reference_answer, votes):
@@ -178,8 +179,11 @@ class Verifier:
         right_count = accepted.count if accepted else self._known_count
         if answer.outcome.status != "ok" or right_count is None:
             return answer
-        compared: Verified = "digest" if accepted and self._by_digest else "count"
-        differs = accepted and self._fingerprint(answer) != self._fingerprint(accepted)
+        by_digest = self._by_digest and answer.contestant.can_write
+        compared: Verified = "digest" if accepted and by_digest else "count"
+        differs = (
+            accepted and by_digest and self._fingerprint(answer) != self._fingerprint(accepted)
+        )
         if answer.count == right_count and not differs:
             for other in (member.contestant for member in group):
                 if other.voter != answer.contestant.voter:
@@ -239,7 +243,7 @@ class Verifier:
         )
 
     def _get_answer(self, contestant: Contestant, with_digest: bool) -> Answer:
-        if with_digest:
+        if with_digest and contestant.can_write:
             outcome, digest = self._run_and_read(contestant, self._kind.digest_of)
             answer = Answer(contestant, outcome, None if digest is None else digest.count, digest)
         else:

@@ -36,6 +36,7 @@ class Peer:
     input_format: InputFormat = "plain"
     is_standalone: bool = False
     can_count: bool = True
+    can_write: bool = True
     omits: str | None = None
     interfaces: tuple[str, ...] = ()
     compiled: bool = True  # False for a package that searches in Python.
@@ -87,8 +88,26 @@ PEERS = {
         "mlxtend's fpgrowth and association_rules",
         compiled=False,
     ),
-    "lcmseq": Peer("sequences", ("all",), "nysol", "lcmseq", "Takeaki Uno's LCM_seq in C", input_format="tokens", is_standalone=True),
-    "htminer": Peer("sequences", ("all",), "effspm", "htminer", "HTMiner in C++, which only counts here", {"interface": "count"}, input_format="signed", is_standalone=True),
+    "lcmseq": Peer(
+        "sequences",
+        ("all",),
+        "nysol",
+        "lcmseq",
+        "Takeaki Uno's LCM_seq in C",
+        input_format="tokens",
+        is_standalone=True,
+    ),
+    "htminer": Peer(
+        "sequences",
+        ("all",),
+        "effspm",
+        "htminer",
+        "HTMiner in C++, which only counts here",
+        {"interface": "count"},
+        input_format="signed",
+        can_write=False,
+        is_standalone=True,
+    ),
     "igraph": Peer(
         "cliques", ("maximal",), "igraph", "igraph", "igraph's search in C", can_count=False
     ),
@@ -144,6 +163,7 @@ def peer_contestant(name: str, label: str) -> Contestant:
         warms_up=not found.is_standalone,
         is_standalone=found.is_standalone,
         can_count=found.can_count,
+        can_write=found.can_write,
         omits=found.omits,
     )
 

@@ -76,10 +76,13 @@ PROGRAMS = {
         _for_itemsets(
             "java -jar {path} run MODE {input} {output} {fraction}",
             *("FPGrowth_itemsets", "FPClose", "FPMax"),
-        ) | {"sequences": {
-            task: f"java -jar {{path}} run {name} {{input}} {{output}} {{fraction}}"
-            for task, name in zip(TASKS, ("PrefixSpan", "BIDE+", "VMSP"), strict=True)
-        }},
+        )
+        | {
+            "sequences": {
+                task: f"java -jar {{path}} run {name} {{input}} {{output}} {{fraction}}"
+                for task, name in zip(TASKS, ("PrefixSpan", "BIDE+", "VMSP"), strict=True)
+            }
+        },
         input_formats={"sequences": "spmf"},
     ),
 }
