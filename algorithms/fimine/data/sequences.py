@@ -39,7 +39,7 @@ class ElementNames(Names):
         self._items, self._count = items, 2 * len(items)
 
     @cached_property
-    def objects(self) -> list[Any]:  # type: ignore[override]
+    def objects(self) -> list[Any]:
         return [name for name in self._items for _ in range(2)]
 
     @cached_property
@@ -51,7 +51,7 @@ class ElementNames(Names):
         return StringTable.of(f"{format_item(name)} " for name in self._items)
 
     @cached_property
-    def string_table(self) -> StringTable:  # type: ignore[override]
+    def string_table(self) -> StringTable:
         items = np.arange(len(self._items))
         words = np.column_stack([items, items, np.full_like(items, len(items))]).ravel()
         table = self.item_words.plus(f"{END_OF_EVENT} ").take(words)

@@ -18,9 +18,10 @@ from fimine.native.bits import bit_length, lowest_bit
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s, Int64s
 from fimine.native.structs import Struct
-from fimine.native.vectors import LANES32, load, to_bits
+from fimine.native.vectors import LANES32, LANES64, load, to_bits
 from fimine.runtime.records import RecordBuffer, count_work, emit
 from fimine.sequences.problem import Problem
+from fimine.sequences.signatures import may_share_an_item
 
 
 class Reporter(Struct):
@@ -46,12 +47,13 @@ class Reporter(Struct):
     counts: Int64s
     stamp: int
     n_touched: int
+    spare: Int64s  # room for one vector
 
     def __init__(self, problem: Problem, out: RecordBuffer) -> None:
         pattern, firsts = np.zeros((2, np.size(out.items)), np.int32)
         stamps, counts = np.zeros((2, problem.n_items), np.int64)
         super().__init__(problem=problem, out=out, arena=Arena(), pattern=pattern, firsts=firsts)
-        self.stamps, self.counts = stamps, counts
+        self.stamps, self.counts, self.spare = stamps, counts, np.zeros(LANES64, np.int64)
 
 
 @inlined
@@ -91,6 +93,10 @@ def _can_insert(
 ) -> bool:
     """Whether one insertion fits in `needed` of the pattern's `support` sequences."""
     elements, n_events = reporter.out.items, 0
+    if needed == support and not may_share_an_item(
+        reporter.problem.signatures, elements, length, occurrences, support, rows, reporter.spare
+    ):
+        return False
     for index in range(length):
         reporter.pattern[index] = elements[index] >> 1
         reporter.firsts[n_events + 1] = index + 1

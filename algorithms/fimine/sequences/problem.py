@@ -14,11 +14,12 @@ from numpy.typing import NDArray
 from fimine.data.sequences import MAX_ELEMENTS, Sequences
 from fimine.itemsets.task_numbers import TASK_NUMBERS
 from fimine.native.jit import entry, inlined
-from fimine.native.pointers import Int32s
+from fimine.native.pointers import Int32s, Int64s
 from fimine.native.structs import Struct
 from fimine.native.vectors import LANES32
 from fimine.runtime.pool import WorkerPool
 from fimine.runtime.records import RecordBuffer, set_item
+from fimine.sequences.signatures import make_signatures
 
 END = -1  # the item after the last one of a sequence
 _TIME_OF_END = 2**31 - 1  # later than any event
@@ -42,6 +43,7 @@ class Problem(Struct):
     size: int
     starts: Int32s  # where each sequence starts, and where the last ends; none is empty
     n_rows: int
+    signatures: Int64s  # for the tasks closed and maximal
 
     def __init__(
         self, data: Sequences, min_support: int, task: str, pool: WorkerPool, max_gap: int | None
@@ -67,6 +69,9 @@ class Problem(Struct):
             starts=np.zeros(data.n_rows + 1, np.int32),
         )
         _keep_frequent(self, order, data.offsets, data.elements, is_frequent.astype(np.int32))
+        if task != "all":
+            starts = np.asarray(self.starts)[: self.n_rows + 1]
+            self.signatures = make_signatures(items[LANES32:], starts)
 
 
 @entry()

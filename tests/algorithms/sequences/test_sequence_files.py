@@ -71,6 +71,7 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(text, choice, expect
     [
         ("1 -1 -2\n1 -1 -2 2 -1 -2\n", {}, "line 2 goes on after -2"),
         ("<0> 1 -1 <1> 2 -1 -2\n", {}, "with times, values or utilities"),
+        ("1\t1\t7\n1\t2\t8\n", {}, "as in a table"),
         (table(), {}, "say how the sequences are laid out"),
         (table(), {"id_column": "user", "item_column": "item"}, "time_column='NAME'"),
         (table(lambda t: f"day {t}"), COLUMNS, "time_format="),

@@ -156,13 +156,13 @@ def by_listing_subsequences(rows, task):
 
 @pytest.mark.parametrize("task", TASKS)
 @pytest.mark.parametrize(
-    ("shape", "support"), [((400, 200, 25), 9), ((900, 900, 20), 7), ((300, 30, 8, 3), 14)], ids=str
+    ("shape", "support"), [((400, 200, 25), 5), ((900, 900, 20), 4), ((300, 30, 8, 3), 4)], ids=str
 )
 def test_miners_agree_when_splitting_work_among_threads(monkeypatch, shape, support, task):
     monkeypatch.setattr(pool, "SINGLE_THREAD_TIME", 0)
     data = fimine.read_sequences(random_rows(2, *shape))
     expected = fimine.find_sequences(data, support, task, miner="prefixspan").digest()
-    assert expected.count > 5000
+    assert expected.count > 3000
     for variant in VARIANTS[:-1]:
         assert fimine.find_sequences(data, support, task, threads=3, **variant).digest() == expected
 

@@ -24,7 +24,7 @@ from fimine.readers.text.headers import is_header, listed, unclear_header
 from fimine.readers.text.lines import read_lines
 from fimine.readers.text.streams import Source, open_bytes
 
-_NUMBERS_AND_SPACE = b"0123456789- \t\r\n"
+_NUMBERS_AND_SPACE = b"0123456789- \r\n"
 _SAMPLE_BYTES = 1 << 12
 _SPMF_NOTE = rb"(?<![^\r\n])[ \t]*[#%@][^\r\n]*+"  # SPMF skips these lines.
 _SPMF_LINE = rb"(?m)[ \t]-1[ \t]+-2[ \t]*(?![^\r\n])"
@@ -99,7 +99,7 @@ def _refuse_tables(utf8: bytes, options: SequenceOptions) -> None:
             f"the lines have fields between {SEPARATORS[table.separator]} ({first})"
         )
     widths = {len(row.fields) for row in table.head}
-    if widths == {3} and len(table.head) > 3 and is_header(table) is not False:
+    if widths == {3} and len(table.head) > 1 and (b"\t" in utf8 or is_header(table)):
         raise layout_needed(f"every line has three words ({first}), as in a table")
 
 

@@ -5,6 +5,7 @@ do the work, in every format that they know, and this module puts their transact
 """
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def options_for_events(options: SequenceOptions) -> ReadOptions:
             ids = (*(options.id_column or rest[:1]), *options.time_column)
             return ReadOptions(*self)._replace(id_column=ids).choose(labels)
 
-    shared = {name: getattr(options, name, ()) for name in ReadOptions._fields}
+    shared: dict[str, Any] = {name: getattr(options, name, ()) for name in ReadOptions._fields}
     ids = options.id_column + options.time_column
     return EventOptions(**shared | {"layout": "long", "id_column": ids})
 

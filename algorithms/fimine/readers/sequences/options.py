@@ -1,7 +1,7 @@
 """The options that say how sequences are laid out in a file or a table."""
 
-from collections.abc import Hashable
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import Any, NamedTuple, cast
 
 from fimine.errors import InputError, OptionsNeeded, unknown
 from fimine.readers.formats import SEQUENCES, named_format
@@ -55,7 +55,9 @@ class SequenceOptions(NamedTuple):
         is_long = any(getattr(options, name) for name in _ONLY_LONG)
         return options._replace(layout=layout or ("long" if is_long else None))
 
-    refuse = ReadOptions.refuse
+    def refuse(self, names: Sequence[str], what: str) -> None:
+        """Raise an error if any of the options `names` is set. They do not apply to `what`."""
+        ReadOptions.refuse(cast(ReadOptions, self), names, what)
 
 
 LONG_TABLE = {"id_column": "NAME", "time_column": "NAME", "item_column": "NAME"}

@@ -34,7 +34,7 @@ class Clicks(DataGenerator):
         cumulative = np.cumsum(np.arange(1.0, self.items + 1) ** -self.exponent)
 
         def draw(size: int | tuple[int, int]) -> np.ndarray:
-            return np.searchsorted(cumulative, rng.random(size) * cumulative[-1])
+            return np.asarray(np.searchsorted(cumulative, rng.random(size) * cumulative[-1]))
 
         ids, targets = rng.permutation(self.items), draw((self.items, self.links))
         for rows in block_sizes(self.rows, self.length):
