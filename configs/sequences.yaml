@@ -19,7 +19,7 @@ miners:
   - htminer
 
 datasets:
-  - {generate: clicks, rows: 10000, supports: [4%, 2%, 1%]}
+  - {generate: clicks, rows: 10000, supports: [8%, 4%, 2%]}
   - {name: SIGN, supports: [292, 146, 73]}
   - {name: LEVIATHAN, supports: [292, 117, 58]}
   - {name: BIKE, supports: [211, 63, 15]}

@@ -42,7 +42,7 @@ def options_for_events(options: SequenceOptions) -> ReadOptions:
 
     shared: dict[str, Any] = {name: getattr(options, name, ()) for name in ReadOptions._fields}
     ids = options.id_column + options.time_column
-    return EventOptions(**shared | {"layout": "long", "id_column": ids})
+    return EventOptions(**shared)._replace(layout="long", id_column=ids)
 
 
 def from_reading(reading: Reading, time_format: str | None) -> Sequences:
