@@ -55,6 +55,9 @@ def test_rows_with_gives_the_users_ids_or_else_positions(tmp_path):
     assert read_transactions([[], ["a"], [], ["a"]]).rows_with("a") == [1, 3]
     baskets = pd.Series([["tea"], ["tea", "jam"], ["jam"]], ["x", "y", "z"])
     assert read_transactions(baskets).rows_with(["jam"]) == ["y", "z"]
+    assert read_transactions(baskets.to_frame("items")).rows_with("jam") == ["y", "z"]
+    onehot = pd.crosstab(pd.Series([30, 30, 20, 10]), pd.Series(["tea", "jam", "jam", "tea"]))
+    assert read_transactions(onehot).rows_with("tea") == [10, 30]
     path = tmp_path / "sales.csv"
     path.write_text("receipt,product\nR7,tea\nR5,jam\nR7,jam\nR9,tea\n")
     sales = read_transactions(path, "long", id_column="receipt", item_column="product")

@@ -39,7 +39,10 @@ def from_object(data: Any, options: ReadOptions, n_threads: int) -> Reading:
     if is_matrix or _is_instance(data, "pandas", "DataFrame") or (is_array and _is_table(options)):
         from fimine.readers.tables.pandas_frames import PandasFrame
 
-        return from_frame(PandasFrame(data, options), options, n_threads)
+        reading = from_frame(PandasFrame(data, options), options, n_threads)
+        if not (is_array or reading.data.read_ids):
+            reading.data.read_ids = data.index.tolist
+        return reading
     if _is_instance(data, "pandas", "Series"):
         if _is_table(options):
             return from_object(data.reset_index(), options, n_threads)
