@@ -30,7 +30,7 @@ def find_rules(
     max_consequent_length: int | None = None,
     *,
     top: int | None = None,
-    by: str = "lift",
+    by: str | None = None,
     redundant: bool = True,
     min_length: int | None = None,
     max_length: int | None = None,
@@ -48,8 +48,8 @@ def find_rules(
 
     `consequent` lists the items from which B is drawn. The lengths count both sides. With
     `redundant=False`, a rule is left out if a part of A gives B with at least its confidence. `top`
-    keeps exactly that many, the best first, `by` "support", "confidence", "lift", "leverage" or
-    "conviction". `data`, `miner`, `threads` and `options` are as for `find_itemsets`. The task
+    keeps exactly that many, the best first, `by` "lift" or else "support", "confidence", "leverage"
+    or "conviction". `data`, `miner`, `threads` and `options` are as for `find_itemsets`. The task
     "one-consequent" is the same as `max_consequent_length=1`.
 
     >>> rows = [["bread", "jam"], ["bread", "jam", "tea"], ["bread"], ["tea"]]
@@ -64,9 +64,7 @@ def find_rules(
         1 if task == ONE_CONSEQUENT else longest_consequent,
         bool(redundant),
     )
-    if by not in RANKABLE:
-        raise InputError(unknown("measure", by, RANKABLE))
-    best = None if top is None else Top(_parse_limit("top", top), by)
+    best = _parse_top(top, by)
     reading = {name: options.pop(name) for name in RULES.data.read_options if name in options}
     options, n_threads = (
         get_miner(RULES.name, miner).resolve(task, options),
@@ -82,6 +80,14 @@ def find_rules(
     )
     title = f"rules with the support {support} and the confidence {min_confidence}"
     return Rules(rows, itemsets, min_count, criteria, ids, lengths, best, title)
+
+
+def _parse_top(top: int | None, by: str | None) -> Top | None:
+    if by is not None and by not in RANKABLE:
+        raise InputError(unknown("measure", by, RANKABLE))
+    if by and top is None:
+        raise InputError(f"to get the best rules by {by}, say how many with top= or --top")
+    return None if top is None else Top(_parse_limit("top", top), by or "lift")
 
 
 def _parse_limit(name: str, limit: int | None) -> int:

@@ -40,9 +40,7 @@ from fimine.rules.measures import RANKABLE
 @click.option(
     "--by",
     type=click.Choice(RANKABLE),
-    default="lift",
-    show_default=True,
-    help="The measure by which --top chooses.",
+    help="The measure by which --top chooses.  [default: lift]",
 )
 @miner_option
 @result_options

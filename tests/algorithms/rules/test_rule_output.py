@@ -134,3 +134,8 @@ def test_decimals_are_short():
     values = [0.0, 0.7, 12.0, 9.9999999, 0.99999999, -0.000123456789, 1234567.0]
     texts = ["0.0", "0.7", "12.0", "10.0", "1.0", "-0.000123457", "1234567.0"]
     assert [decimal(value, 6) for value in values] == texts
+
+
+def test_a_measure_to_rank_by_is_refused_without_top():
+    with pytest.raises(InputError, match="say how many with top"):
+        find_rules(LECTURE, 1, 0.1, by="confidence")
