@@ -12,7 +12,7 @@ from fimine.errors import check_integer
 from fimine.miners import get_miner
 from fimine.readers.read_graph import read_graph
 from fimine.runtime.pool import resolve_threads
-from fimine.search.results import Results
+from fimine.search.results import Results, describe_filters
 
 
 def find_cliques(
@@ -56,6 +56,7 @@ def find_cliques(
         () if names is None else graph.names.ids_of(names, "vertex")
         for names in (containing, excluding)
     )
+    title = f"{task} cliques{describe_filters(graph.names, required, excluded)}"
     if required:
         graph, required, excluded = _around(graph, required, excluded)
     # The filters that the search does not apply itself.
@@ -66,7 +67,7 @@ def find_cliques(
     longest = min(graph.max_degree, int((2 * graph.n_edges) ** 0.5)) + 1
     search = partial(chosen.load(CLIQUES.shape), graph, task, **options)
     settings: dict[str, Any] = {"lengths": lengths, "progress": progress, **filters}
-    settings["title"] = f"{task} cliques"
+    settings["title"] = title
     found: Results[Any] = Results(
         search, CLIQUES.shape, graph.names, longest, n_threads, **settings
     )

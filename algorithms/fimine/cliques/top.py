@@ -17,8 +17,7 @@ class LargestCliques(OrderedResults[tuple[Any, ...]]):
     """The `k` largest of some cliques and their ties, listed and written in order."""
 
     def __init__(self, unranked: Results[Any], k: int) -> None:
-        super().__init__(unranked, _ADVICE)
-        self._k = k
+        super().__init__(unranked, k, _ADVICE)
 
     @cached_property
     def _prepared(self) -> PreparedSearch:  # type: ignore[override]

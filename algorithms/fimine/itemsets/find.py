@@ -14,7 +14,7 @@ from fimine.itemsets.thresholds import count_support, parse_thresholds
 from fimine.miners import get_miner
 from fimine.readers.read_transactions import read_transactions
 from fimine.runtime.pool import WorkerPool, resolve_threads
-from fimine.search.results import Results
+from fimine.search.results import Results, describe_filters
 
 
 def find_itemsets(
@@ -78,7 +78,8 @@ def find_itemsets(
         progress=progress,
         containing=required,
         excluding=excluded,
-        title=f"{task} itemsets with the support {support}",
+        title=f"{task} itemsets with the support {support}"
+        + describe_filters(rows.names, required, excluded),
     )
     if k is None:
         return found

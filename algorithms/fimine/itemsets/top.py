@@ -34,8 +34,8 @@ class TopResults(OrderedResults[tuple[tuple[Any, ...], int]]):
 
         Maximal itemsets change with the support, so they have no `search_at` and are filtered.
         """
-        super().__init__(unranked, _ADVICE)
-        self._k, self._data, self._floor, self._search_at = k, data, floor, search_at
+        super().__init__(unranked, k, _ADVICE)
+        self._data, self._floor, self._search_at = data, floor, search_at
 
     @cached_property
     def _prepared(self) -> PreparedSearch:  # type: ignore[override]

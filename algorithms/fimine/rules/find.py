@@ -79,6 +79,8 @@ def find_rules(
         rows, support, "all", miner, n_threads, max_length=max_length, progress=progress, **options
     )
     title = f"rules with the support {support} and the confidence {min_confidence}"
+    if best:
+        title += f", the best {best.k} by {best.by}"
     return Rules(rows, itemsets, min_count, criteria, ids, lengths, best, title)
 
 

@@ -10,13 +10,13 @@ from fimine.sinks.ordering import NameOrder
 
 
 class OrderedResults(Results[Result]):
-    """Some of the results of `unranked`. A subclass says which, with a property `_prepared`."""
+    """The top `k` results of `unranked`. A subclass says which, with a property `_prepared`."""
 
-    def __init__(self, unranked: Results[Any], advice: str) -> None:
+    def __init__(self, unranked: Results[Any], k: int, advice: str) -> None:
         """`advice` says what to do if the results are too many to be put in order."""
         self._shape, self._names, self._n_rows = unranked._shape, unranked._names, unranked._n_rows
         self._unranked, self._derived_from = unranked._prepared, None
-        self._title = f"the top of {unranked._title}"
+        self._k, self._title = k, f"{unranked._title}, the top {k} with their ties"
         self._estimate = MemoryEstimate("with its ties, the ordered list", sorting_cost, advice)
 
     def __iter__(self) -> Iterator[Result]:

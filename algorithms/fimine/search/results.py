@@ -251,3 +251,9 @@ class Results(Generic[Result]):
 
 def _count_lines(writers: list[LineSink]) -> int:
     return sum(writer.n_lines for writer in writers)
+
+
+def describe_filters(names: Names, containing: Sequence[int], excluding: Sequence[int]) -> str:
+    """The end of a title, such as ", containing ['tea']"."""
+    filters = {"containing": containing, "excluding": excluding}
+    return "".join(f", {word} {[names[i] for i in ids]}" for word, ids in filters.items() if ids)

@@ -70,6 +70,8 @@ def test_results_show_the_first_few(monkeypatch):
         repr(find_itemsets(LECTURE, 5)) == "<Results: all itemsets with the support 5\n  ((2,), 5)>"
     )
     assert repr(find_itemsets(LECTURE, 6)).endswith("support 6; none found>")
+    narrowed = repr(find_itemsets(LECTURE, 2, top=2, containing=1, excluding=[2]))
+    assert "support 2, containing [1], excluding [2], the top 2 with their ties\n" in narrowed
     endless = find_itemsets([list(range(80))], 1)
     assert endless
     assert len(repr(endless).splitlines()) == 7
