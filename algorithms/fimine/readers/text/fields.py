@@ -17,7 +17,15 @@ from fimine.native.structs import Struct
 from fimine.native.vectors import load, to_bits
 from fimine.readers.text.grid import EMPTY, UNREAD, Column, Grid, Texts
 from fimine.readers.text.streams import PADDING
-from fimine.readers.text.tokens import SPACE, Vocabulary, id_of, key_of, prefetch_slot, prepare
+from fimine.readers.text.tokens import (
+    SPACE,
+    Vocabulary,
+    id_of,
+    key_of,
+    prefetch_name,
+    prefetch_slot,
+    prepare,
+)
 
 _TAB, _CR, _LF, _QUOTE = b'\t\r\n"'
 _NOT_QUOTED, _BAD_QUOTE = -1, -2
@@ -108,6 +116,8 @@ def _unquote(parser: _Parser, at: int, length: int) -> tuple[int, int]:
 @kernel
 def _encode_queued(parser: _Parser) -> None:
     text, queue, codes, vocabulary = parser.text, parser.queue, parser.codes, parser.vocabulary
+    for at in range(0, parser.n_queued, 4):
+        prefetch_name(vocabulary, queue[at + 3])
     for at in range(0, parser.n_queued, 4):
         codes[queue[at]] = id_of(vocabulary, text + queue[at + 1], queue[at + 2], queue[at + 3])
     parser.n_queued = 0

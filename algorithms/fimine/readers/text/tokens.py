@@ -204,6 +204,14 @@ def prefetch_slot(vocabulary: Vocabulary, key: int) -> None:
 
 
 @inlined
+def prefetch_name(vocabulary: Vocabulary, key: int) -> None:
+    """Fetch the name that a long token will be compared with. Its slot should be fetched first."""
+    if key < 0:
+        item = as_int32s(_slot_for(vocabulary.slots, vocabulary.shift, key) + 1)[0]
+        prefetch(vocabulary.text + vocabulary.starts[item])
+
+
+@inlined
 def id_of(vocabulary: Vocabulary, token: Bytes, length: int, key: int) -> int:
     """Return the id of the token that has this key, and add the token first if it is new."""
     slot = _slot_for(vocabulary.slots, vocabulary.shift, key)
