@@ -10,7 +10,7 @@ from fimine.readers.text.grid import EMPTY, Column, Grid, Texts
 
 _RULE = r"[-+:= ]*[-=][-+:= ]*"
 _ROW_COUNT = r"\(\d+ rows?( affected)?\)|\d+ rows? (selected|in set).*"
-_TOTAL = r"(?i)(grand )?totals?:?|sum"
+TOTAL_LABEL = r"(?i)(grand )?totals?:?|sum|all"
 _NUMBER = r"[-+\d.,]+"
 # How R, numpy, databases and spreadsheets write a missing value, in lower case.
 _MISSING = {"na", "nan", "n/a", "#n/a", "<na>", "null", "none", "\\n"}
@@ -32,7 +32,7 @@ def without_rule_and_footer(body: Grid, may_have_total: bool) -> tuple[Grid, lis
         label, *rest = _read_fields(body, body.n_rows - 1) or [""]
         numbers = [field for field in rest if field]
         is_count = re.fullmatch(_ROW_COUNT, label) and not numbers
-        is_total = may_have_total and re.fullmatch(_TOTAL, label) and "" in rest
+        is_total = may_have_total and re.fullmatch(TOTAL_LABEL, label) and "" in rest
         is_total = is_total and all(re.fullmatch(_NUMBER, field) for field in numbers)
         if (is_count or is_total) and _is_apart(body, body.n_rows - 1):
             skipped.append(int(body.lines[-1]))

@@ -10,12 +10,12 @@ from fimine.data.transactions import Transactions
 from fimine.errors import InputError, OptionsNeeded
 from fimine.readers.tables.elements import from_elements
 from fimine.readers.tables.frames import Entries, Frame, not_onehot
+from fimine.readers.tables.not_data import TOTAL_LABEL
 from fimine.readers.tables.options import NONE, ReadOptions
 from fimine.readers.text.grid import Column
 from fimine.readers.text.headers import is_usual_name
 
 MANY_ROWS = 10  # With this many rows, a pattern in a column is not taken for chance.
-_TOTAL = r"(?i)(grand )?totals?|sum|all"
 
 
 def from_sparse(matrix: Any, options: ReadOptions) -> Transactions:
@@ -35,7 +35,7 @@ def from_onehot(frame: Frame, positions: list[int], options: ReadOptions) -> Tra
     labels, declared = [frame.labels[position] for position in positions], bool(options.layout)
     if declared and positions[:1] == [0] and not (options.id_column or options.columns):
         _refuse_ids(frame)
-    if declared and len(positions) > 2 and re.fullmatch(_TOTAL, str(labels[-1])):
+    if declared and len(positions) > 2 and re.fullmatch(TOTAL_LABEL, str(labels[-1])):
         _refuse_column_of_sums(frame, positions)
     return _gather(frame.entries(positions, declared), frame.n_rows, labels, declared, frame.place)
 
