@@ -7,7 +7,7 @@ from fimine.itemsets.task_numbers import ALL
 from fimine.native.arena import alloc32, alloc64, alloc_bytes
 from fimine.native.bits import choose, low_bits, lowest_bit
 from fimine.native.jit import inlined, kernel
-from fimine.native.pointers import Int32s, copy
+from fimine.native.pointers import Int32s, copy, prefetch
 from fimine.native.vectors import LANES32, append, lanes32, load, store, to_bits
 from fimine.sequences.problem import END
 from fimine.sequences.suffix.state import (
@@ -20,6 +20,8 @@ from fimine.sequences.suffix.state import (
     new_node,
 )
 
+_PREFETCH_DISTANCE = 8  # in occurrences
+
 
 @kernel
 def stream_suffixes(search: Search, database: Database, occurrences: Int32s, support: int) -> int:
@@ -27,6 +29,7 @@ def stream_suffixes(search: Search, database: Database, occurrences: Int32s, sup
     items, keys, places, length = database.items, search.keys, search.places, 0
     for index in range(support):
         position = occurrences[index]
+        prefetch(items + occurrences[min(index + _PREFETCH_DISTANCE, support - 1)])
         while True:
             vector = load(items, position)
             store(keys, length, vector)
