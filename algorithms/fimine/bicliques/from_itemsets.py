@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fimine.bicliques.sides import emit_sides
-from fimine.cliques.adjacency import Adjacency, intersect, neighbours_of
+from fimine.cliques.common.adjacency import Adjacency, intersect, neighbours_of
 from fimine.data.bipartite import BipartiteGraph
 from fimine.itemsets.find import find_itemsets
 from fimine.native.jit import entry, inlined

@@ -12,9 +12,9 @@ from fimibench.gate.cell_summaries import INSTRUCTIONS
 from fimibench.gate.explanations import COUNTERS, sentences, title_in
 from fimibench.gate.findings import Comparison, Finding
 from fimibench.gate.stats import FALSE_ALARM, MISS, Estimate
-from fimibench.report import tables
 from fimibench.report.page import Table
-from fimibench.report.tables import escape_markdown
+from fimibench.report.writers import tables
+from fimibench.report.writers.tables import escape_markdown
 from fimibench.terminal import plain_console, plain_table
 from fimibench.wording import percent, plural, printable, significant
 

@@ -15,6 +15,7 @@ from fimibench.gate.revisions import CannotCompare
 from fimibench.gate.schedule import PairedCell
 from fimibench.measure.runner import JobRunner, Outcome
 from fimibench.plan.inputs import Input
+from fimibench.run.answers.verify import Answer, Verifier
 from fimibench.run.jobs import make_row, warm_up_job
 from fimibench.run.sweep import (
     PreparedSeries,
@@ -24,7 +25,6 @@ from fimibench.run.sweep import (
     supports_of,
     time_once,
 )
-from fimibench.run.verify import Answer, Verifier
 from fimibench.store import Instructions, Row, Run
 from fimibench.store.cell import Cell
 

@@ -15,9 +15,9 @@ def render(run_dirs: Iterable[Path | str], out_dir: Path | str, **overrides: Any
     """
     with _collecting_garbage_rarely():
         # Imported here, so that the command line can start without loading matplotlib.
-        from fimibench.report.data import read_report_data
         from fimibench.report.figures.style import SIZES, drawing_style
         from fimibench.report.folder import write_page
+        from fimibench.report.loading.data import read_report_data
         from fimibench.report.sections import report_page
 
         report = read_report_data(run_dirs, overrides)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fimibench.analysis.ranking import scopes, standings
 from fimibench.analysis.results import CellResult, by_cell, grouped, not_interleaved
 from fimibench.analysis.speedups import MeanSpeedup, compare_with_baseline, mean_speedups
-from fimibench.report.data import ReportData
+from fimibench.report.loading.data import ReportData
 from fimibench.report.page import Finding, Table, Value
 from fimibench.store.format import COULD_NOT_COUNT
 from fimibench.wording import MEASURES, RULES, listing, plural, times_as_fast

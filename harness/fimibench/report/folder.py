@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fimibench.report import latex, tables
 from fimibench.report.figures import layout
 from fimibench.report.figures.layout import Chart
 from fimibench.report.figures.style import Size
 from fimibench.report.page import Page, Section, Table
 from fimibench.report.web.document import Document
+from fimibench.report.writers import latex, tables
 
 FILE_LIST = ".written"  # Lists the files of the last rendering, which the next one may remove.
 OWN_FILE = re.compile(r"(figures|tables)/[\w.-]+\.\w+")

@@ -12,8 +12,8 @@ from fimibench.analysis.runs import measurements
 from fimibench.analysis.speedups import Lead, leads
 from fimibench.datasets import CatalogEntry, locate
 from fimibench.plan.series import Plan
-from fimibench.report.data import report_data
 from fimibench.report.findings import find
+from fimibench.report.loading.data import report_data
 from fimibench.store import Run
 from fimibench.store.cell import Cell
 from fimibench.terminal import plain_console, plain_table

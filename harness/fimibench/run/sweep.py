@@ -18,8 +18,8 @@ from fimibench.measure.outputs import null_device, scratch_file
 from fimibench.measure.runner import JobRunner, Outcome
 from fimibench.plan.inputs import Input
 from fimibench.plan.series import Series
+from fimibench.run.answers.verify import Answer, Verifier
 from fimibench.run.jobs import key_fields, make_job, make_row, warm_up_job
-from fimibench.run.verify import Answer, Verifier
 from fimibench.store import Limits, Row, WorkRow
 from fimibench.store.cell import Cell
 from fimibench.store.format import COULD_NOT_COUNT

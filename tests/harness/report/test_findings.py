@@ -2,8 +2,8 @@
 
 import pytest
 
-from fimibench.report.data import read_report_data
 from fimibench.report.findings import find
+from fimibench.report.loading.data import read_report_data
 from fimibench.report.summary import print_summary
 from fimibench.store import read_run
 from fimibench.store.format import COULD_NOT_COUNT

@@ -6,8 +6,9 @@ import subprocess
 
 import pytest
 
-from fimibench.report import latex, render
+from fimibench.report import render
 from fimibench.report.page import Table
+from fimibench.report.writers import latex
 from made_runs import rows, write_run, write_troubled_run
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 
 import fimibench
 from fimibench import wording
-from fimibench.report.data import read_report_data
 from fimibench.report.figures import layout, style
+from fimibench.report.loading.data import read_report_data
 from fimibench.report.sections import report_page
 from fimine import InputError
 from made_runs import rows, write_run

@@ -7,7 +7,7 @@ import pytest
 
 from fimibench.contestants.types.peers import PEERS
 from fimibench.plan import inputs
-from fimibench.run import verify
+from fimibench.run.answers import verify
 from fimine.kinds import ALL_TASKS
 from lab import PYTHON, toy
 

@@ -1,7 +1,7 @@
 """The steps of a branch in a dense `LargeNode`, in which each item is a column of bits."""
 
 from fimine.bicliques.mbe.state import IN_FRESH_ROW, NOT_FRESH, LargeNode, Search
-from fimine.cliques.bitsets import compress_word, compress_words, count_bits, words_for
+from fimine.cliques.common.bitsets import compress_word, compress_words, count_bits, words_for
 from fimine.native.arena import alloc32, alloc64
 from fimine.native.bits import lowest_bit, popcount
 from fimine.native.jit import inlined, kernel

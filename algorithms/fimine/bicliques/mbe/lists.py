@@ -4,7 +4,7 @@ A branch reads only its own rows, so its cost does not depend on the size of the
 """
 
 from fimine.bicliques.mbe.state import IN_FRESH_ROW, MAX_MASK_ROWS, NOT_FRESH, LargeNode, Search
-from fimine.cliques.adjacency import holds
+from fimine.cliques.common.adjacency import holds
 from fimine.native.arena import alloc32, alloc64
 from fimine.native.jit import inlined, kernel
 from fimine.native.pointers import Int32s, clear

@@ -12,7 +12,7 @@ The time of an iteration grows with the degree of v. The search visits every cli
 the maximal ones are asked for.
 """
 
-from fimine.cliques.adjacency import Adjacency, count_below, intersect, neighbours_of
+from fimine.cliques.common.adjacency import Adjacency, count_below, intersect, neighbours_of
 from fimine.data.graph import Graph
 from fimine.native.arena import Arena, alloc32, release
 from fimine.native.jit import entry, kernel

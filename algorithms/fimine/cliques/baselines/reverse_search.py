@@ -19,8 +19,14 @@ so that one r serves every v.
 
 import numpy as np
 
-from fimine.cliques.adjacency import Adjacency, adjacent, count_below, intersect, neighbours_of
-from fimine.cliques.order import degeneracy_ranks
+from fimine.cliques.common.adjacency import (
+    Adjacency,
+    adjacent,
+    count_below,
+    intersect,
+    neighbours_of,
+)
+from fimine.cliques.common.order import degeneracy_ranks
 from fimine.data.graph import Graph
 from fimine.native.arena import Arena, alloc32, release
 from fimine.native.bits import low_bits

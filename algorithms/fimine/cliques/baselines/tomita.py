@@ -15,7 +15,7 @@ The search takes O(3^(n/3)) time, and a graph can have that many maximal cliques
 
 import numpy as np
 
-from fimine.cliques.adjacency import Adjacency, adjacent, intersect, neighbours_of
+from fimine.cliques.common.adjacency import Adjacency, adjacent, intersect, neighbours_of
 from fimine.data.graph import Graph
 from fimine.native.arena import Arena, alloc32, release
 from fimine.native.jit import entry, inlined, kernel

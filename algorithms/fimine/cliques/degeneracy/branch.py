@@ -8,7 +8,7 @@ The argument `words` is the node's width. It is passed separately, so that the f
 specialised for the constant 1.
 """
 
-from fimine.cliques.bitsets import compress_word, compress_words, count_bits, words_for
+from fimine.cliques.common.bitsets import compress_word, compress_words, count_bits, words_for
 from fimine.cliques.degeneracy.colouring import bound_branches
 from fimine.cliques.degeneracy.state import Node, Search, end_rows, new_node
 from fimine.cliques.degeneracy.table import tabulate

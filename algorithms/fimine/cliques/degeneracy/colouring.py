@@ -5,7 +5,7 @@ If a node needs k more vertices, each of its results therefore holds a candidate
 after k - 1 colours have been used. It is enough to branch on those.
 """
 
-from fimine.cliques.bitsets import count_bits
+from fimine.cliques.common.bitsets import count_bits
 from fimine.cliques.degeneracy.state import Node, Search
 from fimine.native.arena import alloc64, release
 from fimine.native.bits import lowest_bit

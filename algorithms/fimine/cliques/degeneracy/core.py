@@ -6,7 +6,7 @@ Where lists of neighbours are long, a root's matrix is made far faster from the 
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.cliques.order import NeighbourLists
+from fimine.cliques.common.order import NeighbourLists
 from fimine.native.jit import entry
 from fimine.native.pointers import Int32s, Int64s
 from fimine.native.structs import Struct

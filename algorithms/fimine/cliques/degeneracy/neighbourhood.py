@@ -5,9 +5,9 @@ neighbours of one of its ends. So only those short lists are read, and never all
 vertex of high degree. For two vertices of the dense core, its matrix is read instead.
 """
 
-from fimine.cliques.bitsets import compress_word, compress_words, words_for
+from fimine.cliques.common.bitsets import compress_word, compress_words, words_for
+from fimine.cliques.common.order import NeighbourLists
 from fimine.cliques.degeneracy.state import Node, Search, end_rows, new_node
-from fimine.cliques.order import NeighbourLists
 from fimine.native.arena import alloc64
 from fimine.native.bits import low_bits, lowest_bit, popcount
 from fimine.native.jit import inlined, kernel

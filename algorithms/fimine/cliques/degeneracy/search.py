@@ -11,13 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.cliques.bitsets import count_bits
+from fimine.cliques.common.bitsets import count_bits
+from fimine.cliques.common.order import degeneracy_ranks, orient
 from fimine.cliques.degeneracy.branch import next_child, open_node
 from fimine.cliques.degeneracy.core import Core
 from fimine.cliques.degeneracy.neighbourhood import make_root
 from fimine.cliques.degeneracy.state import Node, Search, end_rows, new_node
 from fimine.cliques.degeneracy.table import count_last_table
-from fimine.cliques.order import degeneracy_ranks, orient
 from fimine.data.graph import Graph
 from fimine.native.arena import Arena, alloc32, alloc64, release
 from fimine.native.bits import bit_length

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fimine.cliques.common.order import SPARE_NEIGHBOURS, NeighbourLists
 from fimine.cliques.degeneracy.core import Core
-from fimine.cliques.order import SPARE_NEIGHBOURS, NeighbourLists
 from fimine.data.graph import Graph
 from fimine.native.alignment import aligned_zeros, round_up
 from fimine.native.arena import Arena, alloc64

@@ -29,7 +29,7 @@ from fimibench.report.figures.legend import (
 from fimibench.report.figures.profile_plot import draw_profile
 from fimibench.report.figures.style import Theme, font_rc, font_size, width_in_points
 from fimibench.report.figures.sweep_plot import Quantity
-from fimibench.report.selection import select
+from fimibench.report.loading.selection import select
 from fimibench.store.cell import Cell
 from fimibench.wording import MEASURES
 from fimine.errors import InputError, unknown

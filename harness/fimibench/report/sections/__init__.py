@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from fimibench.analysis.sweeps import find_sweeps
-from fimibench.report.data import ReportData
 from fimibench.report.figures.style import Theme
 from fimibench.report.findings import find
+from fimibench.report.loading.data import ReportData
 from fimibench.report.page import Chapter, Choice, Page, Section
 from fimibench.report.sections import (
     charts,

@@ -8,7 +8,6 @@ from fimibench.analysis.ranking import ratios_to_best, scopes
 from fimibench.analysis.results import grouped
 from fimibench.analysis.runs import contestant_type
 from fimibench.analysis.sweeps import Sweep, find_sweeps
-from fimibench.report.data import ReportData
 from fimibench.report.figures import sweep_plot
 from fimibench.report.figures.layout import Chart, Panel
 from fimibench.report.figures.legend import (
@@ -26,6 +25,7 @@ from fimibench.report.figures.sweep_plot import (
     draw_sweep,
 )
 from fimibench.report.figures.work_plot import COUNTERS, ELEMENT_BYTES, draw_work
+from fimibench.report.loading.data import ReportData
 from fimibench.report.page import KeyEntry, Section
 from fimibench.report.sections.measurements import scope_tags
 from fimibench.report.tags import Tags

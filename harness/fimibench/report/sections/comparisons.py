@@ -12,7 +12,7 @@ from fimibench.analysis.ranking import (
     support_bands,
 )
 from fimibench.analysis.results import CellResult, Spread, grouped
-from fimibench.report.data import ReportData
+from fimibench.report.loading.data import ReportData
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.sections.measurements import (
     CELL_COLUMNS,

@@ -2,7 +2,7 @@
 
 from fimibench import wording
 from fimibench.analysis.results import NOISE_SECONDS, NOISE_SHARE, CellResult, by_cell, counts
-from fimibench.report.data import ReportData
+from fimibench.report.loading.data import ReportData
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.tags import Tagged, Tags
 from fimibench.store import Params

@@ -4,7 +4,7 @@ from fimibench import wording
 from fimibench.analysis.duels import LOSS, duel
 from fimibench.analysis.ranking import disqualified
 from fimibench.analysis.results import CellResult, by_cell, grouped
-from fimibench.report.data import ReportData
+from fimibench.report.loading.data import ReportData
 from fimibench.report.page import Best, Section, Table, Value
 from fimibench.report.sections.measurements import (
     cell_values,

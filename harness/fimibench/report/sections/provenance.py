@@ -7,7 +7,7 @@ from fimibench import wording
 from fimibench.analysis.results import grouped
 from fimibench.analysis.runs import contestant_type
 from fimibench.datasets import catalog
-from fimibench.report.data import ReportData
+from fimibench.report.loading.data import ReportData
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.sections.measurements import dataset_value, table_section
 from fimibench.store import ContestantInfo, DatasetInfo

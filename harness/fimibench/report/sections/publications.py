@@ -11,7 +11,7 @@ from fimibench.analysis.paper import (
 )
 from fimibench.analysis.results import CellResult
 from fimibench.datasets import CatalogEntry
-from fimibench.report.data import ReportData
+from fimibench.report.loading.data import ReportData
 from fimibench.report.page import Section, Table, Value
 from fimibench.report.sections.measurements import table_section
 from fimibench.store import ContestantInfo

@@ -4,10 +4,10 @@ from functools import partial
 
 from fimibench.analysis.ranking import scopes
 from fimibench.analysis.significance import SIGNIFICANCE, mean_ranks, wilcoxon_tests
-from fimibench.report.data import ReportData
 from fimibench.report.figures.layout import Chart
 from fimibench.report.figures.rank_plot import draw_mean_ranks, height_in_ems
 from fimibench.report.figures.style import Theme
+from fimibench.report.loading.data import ReportData
 from fimibench.report.page import KeyEntry, Section, Table, Value
 from fimibench.report.sections.comparisons import PENALTY_NOTE
 from fimibench.report.sections.measurements import scope_tags

@@ -13,12 +13,12 @@ import jinja2
 from markupsafe import Markup, escape
 from matplotlib.figure import Figure
 
-from fimibench.report import tables
 from fimibench.report.figures.layout import Chart
 from fimibench.report.figures.style import font_size
 from fimibench.report.page import Best, Chapter, Page, Table, Value
 from fimibench.report.tags import Tags, tags_of
 from fimibench.report.web.svg import inline_svg, line_sample
+from fimibench.report.writers import tables
 
 MIN_FONT_PIXELS = 10  # A figure is scrolled rather than shrunk below this size of its type.
 MAX_FONT_PIXELS = 15

@@ -13,8 +13,8 @@ from fimibench.contestants.types.builtin import checking_miners, reference
 from fimibench.measure.outputs import read_output
 from fimibench.measure.runner import JobRunner, Outcome
 from fimibench.plan.inputs import Input
-from fimibench.run import omissions
-from fimibench.run.differences import describe_difference
+from fimibench.run.answers import omissions
+from fimibench.run.answers.differences import describe_difference
 from fimibench.run.jobs import make_job
 from fimibench.store import Limits, Verified
 from fimibench.store.cell import Cell

@@ -15,7 +15,7 @@ from functools import cached_property, lru_cache
 from itertools import product
 
 from fimibench.report.page import Best, Table
-from fimibench.report.tables import numeric_columns, texts
+from fimibench.report.writers.tables import numeric_columns, texts
 from fimibench.wording import printable
 
 # Lengths are in points.

@@ -10,7 +10,7 @@ from fimibench.analysis.results import CellResult, summarize
 from fimibench.analysis.rules import OTHER_MEASURE, Rule, choose_rule
 from fimibench.analysis.runs import Measurement, labels, measurements, read_runs, relabel
 from fimibench.config.report import ReportSettings
-from fimibench.report.selection import Selection, matching, select
+from fimibench.report.loading.selection import Selection, matching, select
 from fimibench.store import ContestantInfo, Manifest, Missing, Run, WorkRow
 from fimibench.wording import MEASURES
 from fimine.errors import InputError, unknown

@@ -1,0 +1,1 @@
+"""What the miners of cliques share: adjacency, bitsets and orders of vertices."""

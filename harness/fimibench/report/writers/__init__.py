@@ -1,0 +1,1 @@
+"""Writes a report's tables as CSV, Markdown and LaTeX."""

@@ -1,0 +1,1 @@
+"""Verifies the contestants' answers, and says how a wrong one differs."""
