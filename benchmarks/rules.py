@@ -29,7 +29,7 @@ import fimine
 PYFIM_CELLS = [
     ("retail.dat", 5, 0.5),
     ("T10I4D100K.dat", 10, 0.8),
-    ("mushroom.dat", 812, 0.9),
+    ("mushroom.dat", 730, 0.9),
     ("chess.dat", 1600, 0.95),
     ("groceries.csv", 2, 0.5),
 ]
