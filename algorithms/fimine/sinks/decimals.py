@@ -41,7 +41,7 @@ def _write_digits(target: Bytes, number: int, count: int) -> tuple[int, int]:
     """Write the last `count` digits. Return the rest, and the length without trailing zeros."""
     length = 1
     for place in range(count - 1, -1, -1):
-        rest = np.int64(np.uint64(number) // np.uint64(10))  # This is quicker without a sign.
+        rest = int(np.int64(np.uint64(number) // np.uint64(10)))  # It is quicker without a sign.
         digit, number = number - 10 * rest, rest
         target[place], length = _ZERO + digit, max(length, (place + 1) * (digit > 0))
     return number, length

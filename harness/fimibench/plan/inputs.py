@@ -54,6 +54,10 @@ class Input:
             _WRITERS[input_format](self.path, path)
         return path
 
+    def fits(self, input_format: InputFormat) -> bool:
+        """Whether a format can express the data. Where it cannot, its writer leaves no text."""
+        return self.file(input_format).stat().st_size > 0
+
     def ids(self, input_format: InputFormat) -> Names | None:
         """The ids for which the numbers 1, 2, ... stand, if the format renumbers the items."""
         return None if input_format in ("plain", "adjacency") else self._sorted_ids

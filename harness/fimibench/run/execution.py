@@ -88,6 +88,15 @@ def prepare_inputs(
                     raise
                 log.warning("%s", error)
                 missing[source.name] = Missing(what="dataset", name=source.name, reason=str(error))
+    unfit = (
+        (contestant.label, series.source.name)
+        for series in plan.series
+        if series.source in inputs
+        for contestant in series.contestants
+        if not inputs[series.source].fits(contestant.input_format)
+    )
+    for label, dataset in dict.fromkeys(unfit):
+        log.warning("%s is left out on %s, since its input format cannot hold it", label, dataset)
     return inputs, list(missing.values())
 
 

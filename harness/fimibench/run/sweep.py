@@ -158,9 +158,10 @@ def measure_series(
 def _measure_cell(
     cell: Cell, data: Input, series: Series, runner: JobRunner, history: History
 ) -> Iterator[Row]:
-    repeats_left = {c: history.repeats_left(cell, c, series.repeats) for c in series.contestants}
+    contestants = [c for c in series.contestants if data.fits(c.input_format)]
+    repeats_left = {c: history.repeats_left(cell, c, series.repeats) for c in contestants}
     to_verify = []
-    for contestant in filter(repeats_left.get, series.contestants):
+    for contestant in filter(repeats_left.get, contestants):
         if row := history.limit_hit_above(cell, contestant):
             resource = "time" if row.status == "timeout" else "memory"
             skipped = Outcome("skipped", f"out of {resource} at support {row.support}")

@@ -47,3 +47,11 @@ def test_a_peer_agrees_on_generated_clicks(tmp_path, peer, package):
         pytest.skip(f"{package} is not installed")
     data = "{generate: clicks, rows: 300, items: 50, length: 5, supports: [10]}"
     assert statuses(tmp_path, f"datasets: [{data}]\nminers: [{peer}]") == {(peer, "ok")}
+
+
+def test_a_peer_is_left_out_on_data_that_its_format_cannot_hold(tmp_path):
+    if not find_spec("nysol"):
+        pytest.skip("nysol is not installed")
+    (tmp_path / "visits.txt").write_text("1 2 -1 3 -1 -2\n1 2 -1 -2\n")
+    config = "datasets: [{sequences: visits.txt, supports: [2]}]\nminers: [suffix, lcmseq]"
+    assert statuses(tmp_path, config) == {("suffix", "ok")}

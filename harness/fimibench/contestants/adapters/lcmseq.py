@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fimibench.contestants.adapters import uno
@@ -15,6 +13,4 @@ MAIN = uno.load("lcmseq")
 
 
 def run(job: Job) -> dict[str, Any]:
-    if not Path(job.input).stat().st_size:
-        sys.exit("LCM_seq cannot take events that have several items")
     return uno.call(MAIN, ["Cf" if job.output else "C", job.input, str(job.support)], job.output)
