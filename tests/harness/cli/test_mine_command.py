@@ -90,6 +90,9 @@ def test_a_file_called_dash_is_neither_made_nor_read():
     Path("-").touch()
     edges = '"a b c" d\n' + "".join(f"{n}x {n}y\n" for n in range(50_000))
     command = [*MINE[:-1], "cliques", "-", "--count"]
+    asked = subprocess.run(command, input=edges, capture_output=True, text=True)
+    assert asked.returncode == 2 and "--no-header" in asked.stderr
+    command.append("--no-header")
     assert subprocess.run(command, input=edges, capture_output=True, text=True).stdout == "50001\n"
 
 

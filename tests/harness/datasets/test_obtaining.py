@@ -203,7 +203,7 @@ def test_terms_are_shown_on_the_first_fetch_only(serve, caplog):
         (TOY, "toy.dat", None, 0, "HTTP 404"),
         (TOY, "toy.dat", TEXT[:-1], len(TEXT), "download failed"),
         (TOY, "toy.dat", TEXT[:10], 0, "rows is 2, not 3"),
-        (TOY, "toy.dat", b"<html>Sign in</html>", 0, "rows is 1, not 3"),
+        (TOY, "toy.dat", b"<html>Sign in</html>", 0, "HTML"),
         (PINNED, "toy.dat", TEXT.replace(b"6", b"7"), 0, "SHA-256"),
         (TOY, "toy.dat.gz", gzip.compress(TEXT)[:-9], 0, "cannot be unpacked"),
         (replace(TOY, member="toy.dat"), "all.zip", zipped("other", TEXT), 0, "cannot be unpacked"),

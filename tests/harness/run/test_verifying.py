@@ -260,6 +260,7 @@ def test_each_peer_follows_our_conventions_in_edge_cases(lab, runner, name):
         pytest.skip(f"{peer.package} is not installed")
     lab.write("common.dat", "8 9 1 2\n" * 7 + "8 9 3\n" * 92 + "8 9\n")
     lab.write("friends.txt", GRAPH)
+    lab.write("visits.txt", "1 -1 2 -1 1 -1 -2\n2 -1 1 -1 -2\n1 -1 1 -1 3 -1 -2\n")
     datasets = {
         "itemsets": [
             {"path": "common.dat", "supports": [101, 100, 8, 7]},
@@ -269,11 +270,14 @@ def test_each_peer_follows_our_conventions_in_edge_cases(lab, runner, name):
             {"path": "common.dat", "supports": [101, 8, 7], "confidences": [1, 0.07, 0]},
             {"path": "lecture.dat", "supports": [6, 2], "confidences": [2 / 3]},
         ],
+        "sequences": [{"sequences": "visits.txt", "supports": [4, 3, 1]}],
         "cliques": [{"graph": "friends.txt"}, {"generate": "gnp", "n": 30, "p": [0, 0.4]}],
     }[peer.kind]
-    for output, verified in [("discard", "digest"), ("count", "count")]:
+    only_counts = name == "htminer"
+    note = "through count, which writes no text" if only_counts else ""
+    for output, verified in [("discard", "count" if only_counts else "digest"), ("count", "count")]:
         rows = lab.measure(runner, datasets=datasets, miners=[name], tasks=ALL_TASKS, output=output)
-        assert {(row.status, row.verified, row.note) for row in rows} == {("ok", verified, "")}
+        assert {(row.status, row.verified, row.note) for row in rows} == {("ok", verified, note)}
         assert {row.task for row in rows} == set(peer.tasks)
         alone = name == "igraph" and output == "count"
         assert {row.timed for row in rows} == {"search" if alone else "job"}

@@ -133,7 +133,8 @@ def _judge(top: list[str], below: list[list[str]], n_alike: int) -> bool | None:
         elif "0" in _shape(field) and (_shape(field) in shapes or not below):
             n_similar += 1
         else:
-            has_digits = bool(values) and all("0" in shape for shape in shapes)
+            # Among vertices such as `user7`, one that is called `root` is no sign of a header.
+            has_digits = position >= n_alike and bool(values) and all("0" in s for s in shapes)
             n_unlike += shapes == {"0"} or (has_digits and "0" not in _shape(field))
             n_usual += is_usual_name(field)
             n_categories += 0 < 5 * len(values) <= len(below)
