@@ -48,7 +48,9 @@ class MeanSpeedup:
     speedup: Spread | None  # geometric means over the covered cells
     is_repeated: bool
     covered: int  # the number of cells that both finished
-    cells: int
+    cells: int  # the number of cells that both entered
+    finished: int  # how many of those the miner finished
+    baseline_finished: int
     wins: int
     ties: int
     losses: int
@@ -95,6 +97,8 @@ def mean_speedups(comparisons: list[Comparison]) -> list[MeanSpeedup]:
             is_repeated=all(comparison.is_repeated for comparison in group if comparison.speedup),
             covered=len(speedups),
             cells=len(group),
+            finished=sum(comparison.result.time is not None for comparison in group),
+            baseline_finished=sum(comparison.base.time is not None for comparison in group),
             wins=outcomes.count(WIN),
             ties=outcomes.count(TIE),
             losses=outcomes.count(LOSS),

@@ -36,6 +36,20 @@ class Winners:
     def cells(self) -> int:
         return len(by_cell(self.results))
 
+    def entered(self, miner: str) -> int:
+        """The number of cells in which the miner took part."""
+        return sum(result.miner == miner for result in self.results)
+
+    def describe(self, miner: str) -> str:
+        """The miner's name, with the cells that it entered if it has left some out."""
+        if self.entered(miner) == self.cells:
+            return miner
+        return f"{miner} (which entered only {plural(self.entered(miner), 'cell')})"
+
+    @property
+    def names(self) -> str:
+        return ", ".join(map(self.describe, self.miners)) or "none"
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -74,15 +88,14 @@ def _describe_winners(top: Winners) -> str:
     if not top.miners:
         return f"There is no winner for {where}, for lack of comparable times."
     verb = "share the first rank" if top.miners[1:] else "ranks first"
-    text = f"{listing(top.miners)} {verb} for {where}."
+    text = f"{listing([top.describe(miner) for miner in top.miners])} {verb} for {where}."
     if not (margin := top.margin):
         return text
     text += f" Against {margin.baseline}, which ranks next, {margin.miner} "
-    text += f"won {margin.wins}, tied {margin.ties} and lost {margin.losses}."
+    text += f"won {plural(margin.wins, 'cell')}, tied {margin.ties:,} and lost {margin.losses:,}."
     if margin.covered < margin.cells:
-        finished = Counter(result.miner for result in top.results if result.time)
-        text += f" It finished {plural(finished[margin.miner], 'cell')}, and {margin.baseline} "
-        text += f"{finished[margin.baseline]:,}."
+        text += f" It finished {margin.finished:,} of these {margin.cells:,}, and "
+        text += f"{margin.baseline} finished {margin.baseline_finished:,}."
     if margin.speedup:
         both = f" in the {margin.covered:,} that both finished" * (margin.covered < margin.cells)
         text += f" On average it was {times_as_fast(margin.speedup.median)}{both}."
@@ -128,7 +141,7 @@ def _verification(results: list[CellResult]) -> Iterator[Finding]:
     ways = Counter(result.verified for result in finished)
     if confirmed := len(finished) - ways["none"]:
         yield Finding(
-            f"Something independent confirmed {confirmed:,} of {plural(len(finished), 'answer')}: "
+            f"An independent source confirmed {confirmed:,} of {plural(len(finished), 'answer')}: "
             f"{ways['digest']:,} by digest and {ways['count']:,} by count."
         )
     if ways["none"]:
@@ -178,7 +191,7 @@ def _cautions(report: ReportData) -> Iterator[str]:
     if noisy := sum(result.is_noisy for result in results):
         yield f"The times of {plural(noisy, 'result')} are noisy."
     if len(report.shown) > 1 and {result.repeats for result in results} - {0} == {1}:
-        yield "Each time was measured once, so only a difference of a factor of two is a win."
+        yield "Each time was measured once, so a win needs at least a factor of two."
 
 
 def _names(names: Iterable[str]) -> str:
@@ -194,8 +207,8 @@ def _table(report: ReportData, winners: list[Winners], by_other_rule: list[Winne
         speedup = top.margin and top.margin.speedup
         rows.append(
             [
-                *(top.title, ", ".join(top.miners) or "none", speedup.median if speedup else None),
-                *(top.margin.baseline if top.margin else None, ", ".join(other.miners) or "none"),
+                *(top.title, top.names, speedup.median if speedup else None),
+                *(top.margin.baseline if top.margin else None, other.names),
                 top.cells,
                 sum(result.status != "ok" for result in top.results),
                 sum(result.status == "ok" and result.verified == "none" for result in top.results),
@@ -205,7 +218,8 @@ def _table(report: ReportData, winners: list[Winners], by_other_rule: list[Winne
     columns = ["ranking", f"first by {own}", "margin", "over", f"first by {second}", "cells"]
     note = (
         f"The margin is the geometric mean of the speed-ups in {own}, over the cells that both "
-        "miners finished. The last two columns count the results of all miners."
+        "miners finished. If miners share the first rank, it is that of the one named first. The "
+        "last two columns count the results of all miners."
     )
     columns += ["not finished", "not verified"]
     return Table("findings", "Winners", note, columns, rows, {"margin": times_as_fast})

@@ -73,3 +73,14 @@ def test_a_command_that_wrote_where_others_counted_is_named(tmp_path):
     wrote = rows("theirs", 2, output="count", note=COULD_NOT_COUNT)
     run = write_run(tmp_path / "run", rows("ours", 1, output="count"), wrote)
     assert "where the job was only to count them: theirs." in str(findings(run))
+
+
+def test_a_winner_that_left_cells_out_is_not_credited_with_them(tmp_path):
+    groups = [rows("general", 9, task=task) for task in ("all", "closed", "maximal")]
+    groups += [rows("general", "timeout", task="closed", support=5)]
+    groups += [rows("special", 1, task="closed", support=support) for support in (10, 5)]
+    found = find(read_report_data([write_run(tmp_path / "run", *groups)], {}))
+    winner, text = "special (which entered only 2 cells)", found.sentences[0].text
+    assert text.startswith(f"{winner} ranks first for itemsets overall (4 cells).")
+    assert "It finished 2 of these 2, and general finished 1." in text
+    assert found.table.rows[0][:2] == ["itemsets overall", winner]
