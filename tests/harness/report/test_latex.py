@@ -85,7 +85,7 @@ def test_a_label_stays_text(text, escaped):
 
 
 def test_the_table_for_a_paper_marks_the_best_the_failures_and_the_speed_up(tmp_path):
-    times = {30: (1, 3.2, 9), 20: (8, 2, 2.1), 10: (5, "timeout", "crashed")}
+    times = {30: (1, 3.2, 9), 20: (8, 2, 2.1), 10: (4.7, "timeout", "crashed")}
     groups = [
         rows(miner, outcome, support=support)
         for support, outcomes in times.items()
@@ -96,5 +96,5 @@ def test_the_table_for_a_paper_marks_the_best_the_failures_and_the_speed_up(tmp_
     text = (tmp_path / "tables/times-all-itemsets.tex").read_text("utf-8")
     assert r"toy & 30 & \textbf{1.00} & 3.20 & 9.00 & 3.2$\times$ \\" in text
     assert r"toy & 20 & 8.00 & \textbf{2.00} & \textbf{2.10} & 0.25$\times$ \\" in text
-    assert r"toy & 10 & \textbf{5.00} & TO & ERR & \textgreater{}12$\times$ \\" in text
+    assert r"toy & 10 & \textbf{4.70} & TO & ERR & \textgreater{}12$\times$ \\" in text
     assert "median job time" in text and "TO: time-out" in text

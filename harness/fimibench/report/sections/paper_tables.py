@@ -1,5 +1,7 @@
 """The table that papers print: datasets and supports by miners, with the best time in bold."""
 
+from decimal import ROUND_DOWN, Context
+
 from fimibench import wording
 from fimibench.analysis.duels import LOSS, duel
 from fimibench.analysis.ranking import disqualified
@@ -19,6 +21,7 @@ FAILURE_MARKS = {
     "wrong": "WRONG",
     "skipped": "–",
 }
+SPEEDUP_DIGITS = 2
 
 
 def times(report: ReportData) -> Section:
@@ -75,9 +78,11 @@ def _speedup(focus: str, compared: dict[str, CellResult]) -> Value:
         return best.seconds / own.seconds
     limits = [result.limit_s for result in rivals if result.status == "timeout"]
     if limits and min(limits) > own.seconds:
-        return f">{_format_speedup(min(limits) / own.seconds)}"
+        # Rounded up, a lower bound would claim more than is known.
+        bound = Context(SPEEDUP_DIGITS, ROUND_DOWN).create_decimal(min(limits) / own.seconds)
+        return f">{_format_speedup(float(bound))}"
     return None
 
 
 def _format_speedup(speedup: float) -> str:
-    return f"{wording.significant(speedup, 2, zeros=True)}×"
+    return f"{wording.significant(speedup, SPEEDUP_DIGITS, zeros=True)}×"
