@@ -160,7 +160,7 @@ def _judge_outcome(base: CellSummary | None, head: CellSummary | None) -> tuple[
 def _judge_failure(base: CellSummary, head: CellSummary) -> tuple[Verdict, str]:
     """Judge a cell that failed on a side. Exceeding a limit counts only on the same machine."""
     if base.status != "ok" != head.status:
-        return "not compared", f"failed in both sides; {_describe_failure(base)}"
+        return "not compared", f"failed on both sides; {_describe_failure(base)}"
     failed = head if base.status == "ok" else base
     if failed.status not in ("crashed", "wrong") and base.machine != head.machine:
         return "not compared", _describe_failure(failed)

@@ -159,6 +159,12 @@ def test_the_outputs_put_the_worst_first_and_escape_labels(compare, tmp_path):
     assert (entries[0]["unit"], entries[0]["value"]) == ("s", 2)
 
 
+@pytest.mark.parametrize(("name", "escaped"), [("## a", r"\## a"), ("1. a", r"1\. a")])
+def test_a_name_begins_no_heading_or_list_in_the_summary(compare, name, escaped):
+    result = compare(timed(1, dataset=name), timed(2, dataset=name), "--markdown=-")
+    assert f"\n- {escaped}, all, support 10: 2 times as slow." in result.stdout
+
+
 def test_markdown_without_rows_has_no_table(compare):
     result = compare(timed(1), timed(1), "--markdown=-", machine=OTHER_MACHINE)
     assert result.stdout.startswith("**Passed") and "|" not in result.stdout

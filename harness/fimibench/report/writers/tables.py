@@ -61,4 +61,6 @@ def _csv_value(value: Value) -> Value:
 
 def escape_markdown(text: str) -> str:
     escaped = re.sub(r"[\\`*_\[\]|$~]", r"\\\g<0>", printable(text))
+    # At the start of a line, "# ", "- " and "1. " would begin a heading or a list.
+    escaped = re.sub(r"^( *\d*)([#+.)-]#* )", r"\1\\\2", escaped)
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
