@@ -80,6 +80,7 @@ jobs:
             fi
             mkdir -p "$data/runs"
             cp -R "$RUNNER_TEMP/run" "$data/runs/$GITHUB_SHA-$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
+            git fetch origin # Another job may have recorded a commit that is newer than this clone.
             fimibench history "$data/runs" --out "$data/history"
             git -C "$data" add --all --force
             git -C "$data" -c user.name='github-actions[bot]' \
