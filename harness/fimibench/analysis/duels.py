@@ -21,7 +21,7 @@ SCHEDULING_DELAY_S = 0.01
 
 
 def duel(result: CellResult, other: CellResult) -> int:
-    """Return WIN, TIE or LOSS for `result`. A failure loses to any time, and two failures tie."""
+    """Return WIN, TIE or LOSS for `result`. A failure loses to a time, and two failures tie."""
     if _beats(result, other):
         return WIN
     return LOSS if _beats(other, result) else TIE
@@ -29,7 +29,8 @@ def duel(result: CellResult, other: CellResult) -> int:
 
 def _beats(fast: CellResult, slow: CellResult) -> bool:
     if not (fast.times and slow.times):
-        return bool(fast.times)
+        # A miner that was stopped at the limit might still have beaten a time beyond that limit.
+        return not slow.times and fast.seconds < slow.least_seconds
     # The time in which other processes kept the slower one from running is known to be noise.
     slow_seconds = slow.seconds - slow.queued_s
     repeats = min(fast.repeats, slow.repeats)

@@ -1,6 +1,6 @@
 """Ranks miners and computes their performance profiles.
 
-Every cell counts, also one that nobody finished. A failure loses to any time.
+Every cell counts, also one that nobody finished.
 """
 
 from collections import Counter

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
-from math import log, sqrt
+from math import inf, log, sqrt
 from statistics import fmean, median
 from typing import NamedTuple, TypeVar
 
@@ -55,6 +55,7 @@ class CellResult:
     limit_s: float
     note: str
     usual_deviation: float = 0  # the median `deviation` of the contestant's times in all cells
+    least_seconds: float = inf  # For a time-out or a skipped cell, the least that it could take.
 
     @property
     def repeats(self) -> int:
@@ -62,8 +63,8 @@ class CellResult:
 
     @property
     def seconds(self) -> float:
-        """The median time. It is infinite for a failure, which thus loses to every time."""
-        return self.time.median if self.time else float("inf")
+        """The median time. It is infinite for a failure."""
+        return self.time.median if self.time else inf
 
     @property
     def is_noisy(self) -> bool:
@@ -107,7 +108,23 @@ def summarize(measurements: Iterable[Measurement], rule: Rule) -> list[CellResul
     results = [_result(cell, rows, rule) for (cell, _), rows in groups.items()]
     repeated = grouped((r for r in results if r.repeats > 1), lambda result: result.miner)
     usual = {miner: median(deviation(r.times) for r in own) for miner, own in repeated.items()}
-    return [replace(result, usual_deviation=usual.get(result.miner, 0)) for result in results]
+    startups = grouped((r for r in results if r.startup_s is not None), lambda r: r.miner)
+    startup = {miner: median(r.startup_s or 0 for r in own) for miner, own in startups.items()}
+    return [
+        replace(
+            result,
+            usual_deviation=usual.get(result.miner, 0),
+            least_seconds=_least_seconds(result, rule, startup.get(result.miner, 0)),
+        )
+        for result in results
+    ]
+
+
+def _least_seconds(result: CellResult, rule: Rule, startup_s: float) -> float:
+    """The time limit applies to the job, so the whole process would also have had its start-up."""
+    if result.status not in ("timeout", "skipped") or rule.measure == "cpu_s":
+        return inf
+    return result.limit_s + (startup_s if rule.measure == "process_s" else 0)
 
 
 def deviation(times: tuple[float, ...]) -> float:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from fimibench.analysis.ranking import standings
 from fimibench.report.findings import find
 from fimibench.report.loading.data import read_report_data
 from fimibench.report.summary import print_summary
@@ -84,3 +85,12 @@ def test_a_winner_that_left_cells_out_is_not_credited_with_them(tmp_path):
     assert text.startswith(f"{winner} ranks first for itemsets overall (4 cells).")
     assert "It finished 2 of these 2, and general finished 1." in text
     assert found.table.rows[0][:2] == ["itemsets overall", winner]
+
+
+@pytest.mark.parametrize(("job_s", "start_up", "wins"), [(59, 0, 0), (58, 0, 1), (59, 1.5, 1)])
+def test_a_time_out_loses_only_to_a_time_that_it_was_allowed(tmp_path, job_s, start_up, wins):
+    stopped = rows("a", job_s), rows("b", "timeout")  # The limit is 60 s, and a starts in 1.5 s.
+    other = rows("b", 1, task="closed", process_s=1 + start_up)
+    run = write_run(tmp_path / "run", *stopped, other)
+    ranked = standings(read_report_data([run], {"measure": "process_s"}).results)
+    assert (ranked[0].miner, ranked[0].wins, ranked[0].ties) == ("a", wins, 1 - wins)

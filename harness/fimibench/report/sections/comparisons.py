@@ -26,7 +26,8 @@ from fimibench.wording import times_as_fast
 DUEL_OUTCOMES = {WIN: "win", TIE: "tie", LOSS: "loss"}
 RANKING_METHOD = (
     "In each cell, every two miners have a duel. The faster one wins it if the difference is more "
-    "than 5% and more than noise explains, and otherwise it is a tie. A failure loses to any time. "
+    "than 5% and more than noise explains, and otherwise it is a tie. A failure loses to a time, "
+    "but a time-out ties with a time that is longer than it was allowed to take. "
     "The score is the share of its duels that a miner won, where a tie counts half. Miners share a "
     "rank unless one leads the other by more wins than chance explains. The high supports are the "
     "upper half of each dataset's supports."
