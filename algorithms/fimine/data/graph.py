@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fimine.data.names import Names, StringTable
-from fimine.data.transactions import Transactions, check_lists, split_lists
+from fimine.data.transactions import Transactions, check_lists, split_lists, take_lists
 from fimine.errors import InputError
 from fimine.files import Destination, open_output, write_all
 from fimine.native.jit import entry
@@ -79,12 +79,7 @@ class Graph:
 
     def subgraph(self, vertices: NDArray[Any]) -> "Graph":
         """These ascending ids, numbered from 0, with the edges between them."""
-        starts, degrees = (
-            self.offsets[vertices],
-            self.offsets[vertices + 1] - self.offsets[vertices],
-        )
-        bounds = np.append(0, np.cumsum(degrees))
-        heads = self.neighbours[np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], degrees)]
+        bounds, heads = take_lists(self.offsets, self.neighbours, vertices)
         numbers = np.full(self.n_vertices, -1, np.int32)
         numbers[vertices] = np.arange(len(vertices))
         kept = np.flatnonzero(numbers[heads] >= 0)

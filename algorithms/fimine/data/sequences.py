@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fimine.data.names import Names, StringTable, format_name, sorted_by_name
-from fimine.data.transactions import check_lists, format_lists, ranges, split_lists
+from fimine.data.transactions import check_lists, format_lists, split_lists, take_lists
 from fimine.errors import InputError
 from fimine.files import Destination, open_output, write_all
 from fimine.native.jit import entry
@@ -125,10 +125,7 @@ class Sequences:
 
     def take(self, rows: ArrayLike) -> "Sequences":
         """The database of these sequences, in this order; a sequence may be repeated."""
-        rows = np.asarray(rows, np.int64)
-        starts, ends = self.offsets[rows], self.offsets[rows + 1]
-        offsets = np.append(0, np.cumsum(ends - starts))
-        return Sequences(offsets, self.elements[ranges(starts, ends)], self.names, trusted=True)
+        return Sequences(*take_lists(self.offsets, self.elements, rows), self.names, trusted=True)
 
     def describe(self) -> dict[str, float]:
         return {

@@ -21,6 +21,15 @@ def ranges(starts: NDArray[np.int64], ends: NDArray[np.int64]) -> NDArray[np.int
     return np.arange(lengths.sum()) + np.repeat(ends - np.cumsum(lengths), lengths)
 
 
+def take_lists(
+    offsets: NDArray[np.int64], ids: NDArray[np.int32], lists: ArrayLike
+) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """The offsets and the ids of these lists, in this order; a list may be repeated."""
+    lists = np.asarray(lists, np.int64)
+    starts, ends = offsets[lists], offsets[lists + 1]
+    return np.append(0, np.cumsum(ends - starts)), ids[ranges(starts, ends)]
+
+
 def split_lists(offsets: NDArray[np.int64], ids: NDArray[np.int32]) -> list[list[int]]:
     """The Python list `ids[offsets[i]:offsets[i + 1]]` for each i."""
     listed = ids.tolist()
@@ -108,10 +117,7 @@ class Transactions:
 
     def take(self, rows: ArrayLike) -> "Transactions":
         """The database of these rows, in this order; a row may be repeated."""
-        rows = np.asarray(rows, np.int64)
-        starts, ends = self.offsets[rows], self.offsets[rows + 1]
-        offsets = np.append(0, np.cumsum(ends - starts))
-        return Transactions(offsets, self.items[ranges(starts, ends)], self.names, trusted=True)
+        return Transactions(*take_lists(self.offsets, self.items, rows), self.names, trusted=True)
 
     def with_items(self, is_kept: NDArray[np.bool_]) -> "Transactions":
         """The same rows, with only the ids for which `is_kept` is true."""

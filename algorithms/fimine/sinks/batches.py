@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fimine.data.transactions import ranges
+from fimine.data.transactions import take_lists
 from fimine.native.bits import lowest_bit
 from fimine.native.callbacks import Callback, invoke
 from fimine.native.jit import entry, inlined
@@ -37,10 +37,8 @@ def join_batches(batches: list[Batch]) -> Batch:
 
 
 def take_results(batch: Batch, indexes: NDArray[np.int64]) -> Batch:
-    bounds = np.append(0, batch.ends)
-    starts, ends = bounds[indexes], bounds[indexes + 1]
-    new_ends = np.cumsum(ends - starts, dtype=np.int32)
-    return Batch(batch.items[ranges(starts, ends)], new_ends, batch.supports[indexes])
+    offsets, items = take_lists(np.append(0, batch.ends), batch.items, indexes)
+    return Batch(items, offsets[1:].astype(np.int32), batch.supports[indexes])
 
 
 @entry()
